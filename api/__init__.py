@@ -1,0 +1,1 @@
+"""Tables to GraphQL, and the spectator page."""

@@ -1,0 +1,1 @@
+"""A simulated Steem node with players, for the demo, tests and benchmarks."""

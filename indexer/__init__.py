@@ -1,0 +1,1 @@
+"""Steem nodes to the log."""

@@ -1,0 +1,1 @@
+"""The log to tables, and the tables to the timeout feed."""

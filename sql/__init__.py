@@ -1,0 +1,1 @@
+"""Postgres: connecting, migrating, and the embedded server."""
