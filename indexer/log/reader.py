@@ -1,0 +1,59 @@
+"""Reads the log in order, and refuses one that is not whole."""
+
+import time
+from collections.abc import Iterator
+
+from indexer.log import Log
+from indexer.log.records import Origin, Record, decode, last_key
+from sql.errors import Refusal
+
+# How often an idle reader makes sure that the log is still there.
+CHECK_SECONDS = 5
+
+_RESTORE = "Restore it with `reversteem log import`, or index into a new one; then run `reversteem rebuild`."
+
+
+def origin_of(log: Log) -> Origin | None:
+    """None for an empty log."""
+    return next((page[0] for page in Reader(log).to_end() if isinstance(page[0], Origin)), None)
+
+
+class Reader:
+    def __init__(self, log: Log, log_id: str = "", offset: int = 0, key: str = "") -> None:
+        self.log, self.log_id, self.offset, self.key = log, log_id, offset, key
+        self._checked = time.monotonic()
+        if log_id:
+            if (origin := origin_of(log)) is None or origin.key != log_id:
+                raise Refusal(
+                    "The database was built from another log, or the log was recreated. "
+                    "Check --kafka and --topic; to go on with this log, run `reversteem rebuild`."
+                )
+            self._check_end()
+
+    def read(self, wait: float) -> list[Record]:
+        values, offset = self.log.read(self.offset, wait)
+        records = [decode(value) for value in values]
+        for record in records:
+            if record.after != self.key:
+                raise Refusal(
+                    f"The log has lost or changed records before block {record.block.number}. {_RESTORE}"
+                )
+            if isinstance(record, Origin):
+                self.log_id = record.key
+            self.key = last_key(record)
+        self.offset = offset
+        if not records and time.monotonic() > self._checked + CHECK_SECONDS:
+            self._check_end()
+        return records
+
+    def to_end(self) -> Iterator[list[Record]]:
+        """Pages of records, at least up to the last that the log holds now."""
+        end = self.log.end()
+        while self.offset < end:
+            if records := self.read(wait=0.1):
+                yield records
+
+    def _check_end(self) -> None:
+        self._checked = time.monotonic()
+        if self.log.end() < self.offset:
+            raise Refusal(f"The log has lost records: it ends before the place already read. {_RESTORE}")

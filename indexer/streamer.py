@@ -1,0 +1,167 @@
+"""Follows the chain into the log."""
+
+import logging
+import time
+from collections.abc import Generator, Iterable
+
+from psycopg.types.json import Jsonb
+
+from indexer.branch import Branch
+from indexer.log import Log
+from indexer.log.reader import Reader
+from indexer.log.records import Record
+from indexer.node import Node
+from indexer.pool import NodePool, Run
+from indexer.replies import ChainBlock
+from indexer.rpc import NodeError
+from indexer.start import Start, origin
+from sql.database import Connection
+
+logger = logging.getLogger(__name__)
+
+# While catching up, one append holds this much time or this many operations.
+APPEND_SECONDS = 0.25
+APPEND_OPERATIONS = 5000
+
+
+class Streamer:
+    """After any error it may be ahead of the log: make a new one."""
+
+    def __init__(self, log: Log, pool: NodePool, database: Connection) -> None:
+        self.log, self.pool, self.database = log, pool, database
+        self.branch = Branch()
+        self._reader = Reader(log)
+        self._stream: Generator[Run | None] | None = None
+        self._reported: tuple[object, ...] = ()
+
+    def close(self) -> None:
+        self._abandon_stream()
+        self.branch.threads.close()
+
+    def recall(self) -> None:
+        """Read the log to its end. A standby keeps doing so, and can then take over at once."""
+        for page in self._reader.to_end():
+            for record in page:
+                self.branch.recall(record)
+
+    def take_over(self, start: Start) -> None:
+        self.log.become_writer()
+        self.recall()
+        self.pool.chain = self.branch.chain
+        self.pool.first_contact(required=self.branch.chain is None)
+        if self.branch.chain is None:
+            first = origin(self.pool, start)
+            self.log.append([first])
+            self.branch.recall(first)
+
+    @property
+    def behind(self) -> int:
+        return max((self.pool.head_block() or 0) - self.branch.tip.number, 0)
+
+    def step(self) -> bool:
+        """Look for blocks and append some. Says whether the log grew."""
+        if self._stream:
+            self.pool.survey(patience=0, urgent=False)
+        else:
+            self.pool.survey()
+            if self.behind:
+                first = self.branch.tip.number + 1
+                self._stream = self.pool.stream(range(first, first + self.behind))
+        records = self._pull(self._stream) if self._stream else self._check_tip()
+        # First, so that the scheduler never takes the middle of these records for the head.
+        self._report()
+        if records:
+            self.log.append(records)
+        return bool(records)
+
+    def _pull(self, stream: Generator[Run | None]) -> list[Record]:
+        records: list[Record] = []
+        operations, deadline = 0, time.monotonic() + APPEND_SECONDS
+        for run in stream:
+            if run is None:
+                # Ask again from the tip next time if the nodes have come down to it.
+                if not self.behind:
+                    self._abandon_stream()
+                return records
+            if run.node.dropped or not _linked(self.branch.tip.id, run):
+                self._abandon_stream()
+                return records + self._follow_branch(run.node, run[-1].header.number)
+            records += self._extend(run, run.irreversible)
+            operations += sum(len(block.operations) for block in run)
+            if self.behind and (operations > APPEND_OPERATIONS or time.monotonic() > deadline):
+                return records
+        self._abandon_stream()
+        return records
+
+    def _extend(self, blocks: list[ChainBlock], irreversible: int) -> list[Record]:
+        records: list[Record] = []
+        for block in blocks:
+            tick = block.header.number > irreversible or block is blocks[-1]
+            if record := self.branch.extend(block, irreversible, tick=tick):
+                records.append(record)
+        return records
+
+    def _abandon_stream(self) -> None:
+        if self._stream:
+            self._stream.close()
+        self._stream = None
+
+    def _check_tip(self) -> list[Record]:
+        """Nodes at our height can all be on another branch, as after a fork while we were down."""
+        tip = self.branch.tip
+        heads = ((node.head, node) for node in self.pool.answering())
+        level = {
+            head.head_block_id: node for head, node in heads if head and head.head_block_number == tip.number
+        }
+        return [] if not level or tip.id in level else self._follow_branch(level.popitem()[1], tip.number)
+
+    def _follow_branch(self, node: Node, last: int) -> list[Record]:
+        """This node's blocks do not continue ours. Read its reversible ones to find where they part."""
+        final = self.branch.irreversible
+        blocks: list[ChainBlock] = []
+        runs: list[Run] = []
+        try:
+            while numbers := range(final.number + 1 + len(blocks), last + 1):
+                if not node.ready:
+                    return []
+                runs.append(self.pool.ask(node, numbers))
+                blocks += runs[-1]
+        except NodeError:
+            return []
+        if blocks and not _linked(blocks[0].previous, blocks):
+            node.failed(0, 0, NodeError("its blocks do not link up"))
+            return []
+        if not blocks or blocks[0].previous != final.id:
+            node.drop(f"it contradicts irreversible block {final.number}")
+            return []
+
+        theirs = {final, *(block.header for block in blocks)}
+        common = next(header for header in reversed(self.branch.headers) if header in theirs)
+        records: list[Record] = []
+        if common != self.branch.tip:
+            logger.info("Fork: blocks %d to %d are taken back.", common.number + 1, self.branch.tip.number)
+            records.append(self.branch.cut_after(common))
+        return records + self._extend(blocks[common.number - final.number :], runs[0].irreversible)
+
+    def _report(self) -> None:
+        tip = self.branch.tip
+        confirmed = any(
+            node.height > tip.number or (node.head and node.head.head_block_id == tip.id)
+            for node in self.pool.answering()
+        )
+        report = tip.number + self.behind, tip.number, confirmed
+        if (news := (*report, int(time.monotonic()))) != self._reported:
+            self._reported = news
+            self.database.execute(
+                """UPDATE reversteem.indexer SET head_block = %s, block = %s, confirmed = %s, nodes = %s,
+                backend = pg_backend_pid(), seen_at = now()""",
+                [*report, Jsonb([node.report() for node in self.pool.nodes])],
+            )
+
+
+def _linked(parent_id: str, blocks: Iterable[ChainBlock]) -> bool:
+    for block in blocks:
+        if block.previous != parent_id:
+            return False
+        parent_id = block.header.id
+    return True

@@ -1,0 +1,92 @@
+"""Follows the log into the tables."""
+
+from msgspec.structs import asdict, replace
+
+from indexer.log import Log
+from indexer.log.reader import Reader
+from indexer.log.records import Block, Fork, Origin, Record
+from projector.batch import Batch
+from projector.operations import Entry
+from sql.database import LIVE, TABLES_CHANGED, Connection, connect
+from sql.projection import POSITIONS_PER_BLOCK, Progress, read_progress
+
+_UPDATE = f"UPDATE progress SET {', '.join(f'{name} = %({name})s' for name in Progress.__struct_fields__)}"
+
+
+def connect_writer(url: str, name: str, schema: str = LIVE) -> Connection:
+    # Tables grow faster than their statistics, and a plan made while one was small would scan it for ever.
+    return connect(
+        url, name, schema=schema, enable_seqscan="off", enable_hashjoin="off", enable_mergejoin="off"
+    )
+
+
+class Projector:
+    def __init__(self, connection: Connection, log: Log) -> None:
+        self._connection, self._log = connection, log
+        self._resume()
+
+    def _resume(self) -> None:
+        self.progress = progress = read_progress(self._connection)
+        self._reader = Reader(self._log, progress.log_id, progress.log_offset, progress.log_key)
+
+    def step(self, wait: float) -> bool:
+        """Says whether there was anything to do."""
+        if records := self._reader.read(wait):
+            self._commit(records)
+        elif read_progress(self._connection) != self.progress:
+            self._resume()
+        return bool(records)
+
+    def catch_up(self) -> None:
+        end = self._log.end()
+        while self._reader.offset < end:
+            self.step(wait=0.1)
+
+    def _commit(self, records: list[Record]) -> None:
+        with self._connection.transaction():
+            # Compare and set: a rebuild or another projector may have moved on without us.
+            if ours := read_progress(self._connection, lock=True) == self.progress:
+                progress = self._apply(records)
+                self._connection.execute(_UPDATE, asdict(progress))
+                self._connection.execute(f"NOTIFY {TABLES_CHANGED}")
+        if ours:
+            self.progress = progress
+        else:
+            self._resume()
+
+    def _apply(self, records: list[Record]) -> Progress:
+        batch, chain, forks = Batch(self._connection), self.progress.chain, self.progress.forks
+        entries: list[Entry] = []
+        for record in records:
+            if isinstance(record, Block):
+                first, time = record.block.number * POSITIONS_PER_BLOCK, record.previous_timestamp
+                entries += [(position, time, op) for position, op in enumerate(record.operations, first)]
+            elif isinstance(record, Origin):
+                chain = record.chain
+            elif isinstance(record, Fork):
+                batch.apply(entries, record.block.timestamp)
+                batch.cut_after(record.block)
+                entries, forks = [], forks + 1
+                self._connection.execute("INSERT INTO forks VALUES (%s, %s)", [forks, record.block.number])
+        last, reader = records[-1], self._reader
+        batch.apply(entries, last.block.timestamp)
+        batch.finish()
+        progress = replace(
+            self.progress,
+            log_id=reader.log_id,
+            log_offset=reader.offset,
+            log_key=reader.key,
+            chain=chain,
+            forks=forks,
+        )
+        if isinstance(last, Origin):
+            return progress
+        return replace(
+            progress,
+            block=last.block.number,
+            block_id=last.block.id,
+            chain_time=last.block.timestamp,
+            irreversible_block=last.irreversible.number,
+            irreversible_id=last.irreversible.id,
+            irreversible_time=last.irreversible.timestamp,
+        )
