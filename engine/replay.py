@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from engine.board import BLACK_START, WHITE_START, flips, place
 from engine.clocks import Clock, Clocks, allowance
-from engine.game import Color, Game, facing, next_turn
+from engine.game import OPPONENT, Color, Game, facing, next_turn
 
 
 class Position(Struct, frozen=True, gc=False):
@@ -51,3 +51,12 @@ def past_clocks(game: Game) -> list[Clocks | None]:
             then, moves=(move,), black_seconds=black.seconds_used, white_seconds=white.seconds_used
         )
     return found
+
+
+def passes(game: Game) -> list[tuple[Color, int]]:
+    """Who had to pass, and after which move."""
+    return [
+        (OPPONENT[position.mover], number)
+        for number, position in enumerate(positions(game)[1:])
+        if position.mover and position.turn is position.mover
+    ]

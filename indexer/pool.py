@@ -107,9 +107,9 @@ class NodePool:
 
     def _read_head(self, node: Node) -> None:
         with suppress(NodeError):
-            self._timed(node, 0, node.read_head)
+            self.timed(node, 0, node.read_head)
 
-    def _timed[T](self, node: Node, blocks: int, request: Callable[[], T]) -> T:
+    def timed[T](self, node: Node, blocks: int, request: Callable[[], T]) -> T:
         start = time.monotonic()
         try:
             answer = request()
@@ -126,7 +126,7 @@ class NodePool:
         """One request. It may give fewer blocks than asked, but at least the first."""
         numbers = numbers[: node.batch]
         irreversible = head.last_irreversible_block_num if (head := node.head) else 0
-        run = Run(self._timed(node, len(numbers), lambda: node.rpc.blocks(numbers)))
+        run = Run(self.timed(node, len(numbers), lambda: node.rpc.blocks(numbers)))
         run.node, run.irreversible = node, irreversible
         return run
 

@@ -27,8 +27,8 @@ APPEND_OPERATIONS = 5000
 class Streamer:
     """After any error it may be ahead of the log: make a new one."""
 
-    def __init__(self, log: Log, pool: NodePool, database: Connection) -> None:
-        self.log, self.pool, self.database = log, pool, database
+    def __init__(self, log: Log, pool: NodePool) -> None:
+        self.log, self.pool = log, pool
         self.branch = Branch()
         self._reader = Reader(log)
         self._stream: Generator[Run | None] | None = None
@@ -44,7 +44,8 @@ class Streamer:
             for record in page:
                 self.branch.recall(record)
 
-    def take_over(self, start: Start) -> None:
+    def take_over(self, database: Connection, start: Start) -> None:
+        self._database = database
         self.log.become_writer()
         self.recall()
         self.pool.chain = self.branch.chain
@@ -53,6 +54,10 @@ class Streamer:
             first = origin(self.pool, start)
             self.log.append([first])
             self.branch.recall(first)
+
+    @property
+    def streaming(self) -> bool:
+        return self._stream is not None
 
     @property
     def behind(self) -> int:
@@ -152,7 +157,7 @@ class Streamer:
         report = tip.number + self.behind, tip.number, confirmed
         if (news := (*report, int(time.monotonic()))) != self._reported:
             self._reported = news
-            self.database.execute(
+            self._database.execute(
                 """UPDATE reversteem.indexer SET head_block = %s, block = %s, confirmed = %s, nodes = %s,
                 backend = pg_backend_pid(), seen_at = now()""",
                 [*report, Jsonb([node.report() for node in self.pool.nodes])],

@@ -62,8 +62,8 @@ def load(connection: Connection, ids: list[str]) -> dict[str, StoredThread]:
 def save(connection: Connection, threads: list[StoredThread]) -> None:
     delete(connection, [thread.stored.id for thread in threads if thread.stored])
     games = [(thread, thread.game) for thread in threads if thread.game]
-    insert(connection, "games", (_game_row(thread, game) for thread, game in games))
-    insert(connection, "clocks", (row for _, game in games if (row := _clock_row(game))))
+    insert(connection, "games", (game_row(thread, game) for thread, game in games))
+    insert(connection, "clocks", (row for _, game in games if (row := clock_row(game))))
 
 
 def delete(connection: Connection, ids: list[str]) -> None:
@@ -75,13 +75,13 @@ def delete(connection: Connection, ids: list[str]) -> None:
         )
 
 
-def _clock_row(game: Game) -> tuple[object, ...] | None:
+def clock_row(game: Game) -> tuple[object, ...] | None:
     if (due := deadline(game)) is None:
         return None
     return game.id, due, game.turn, len(game.moves), claimant(game), bool(game.settings.clock_minutes)
 
 
-def _game_row(thread: StoredThread, game: Game) -> tuple[object, ...]:
+def game_row(thread: StoredThread, game: Game) -> tuple[object, ...]:
     settings = game.settings
     indexes = [move.index for move in game.moves]
     thinking = [move.seconds_spent for move in game.moves if not move.before_join]

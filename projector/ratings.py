@@ -8,11 +8,14 @@ from engine.elo import Standing, rate
 from engine.game import Result
 from sql.database import Connection, insert
 
-_STANDING = ", ".join(Standing.__struct_fields__)
+STANDING = ", ".join(Standing.__struct_fields__)
 
 
-def rerate(connection: Connection, since: int) -> set[str]:
-    """Rate the games from this position on again, and write what differs. Returns whose ratings did."""
+type Rows = set[tuple[object, ...]]
+
+
+def compute(connection: Connection, since: int) -> tuple[Rows, dict[str, Standing]]:
+    """The rows for the games from this position on, and their players' standings after them."""
     games = connection.execute(
         "SELECT position, black, white, result FROM games WHERE position >= %s AND rated ORDER BY position",
         [since],
@@ -20,15 +23,23 @@ def rerate(connection: Connection, since: int) -> set[str]:
     ).fetchall()
     names = {name for _, black, white, _ in games for name in (black, white)}
     standings = _standings(connection, names, before=since)
-    rows: set[tuple[object, ...]] = set()
+    rows: Rows = set()
     for position, black, white, result in games:
         for name, after in zip(
             (black, white), rate(standings[black], standings[white], Result(result)), strict=True
         ):
             rows.add((name, position, after.rating - standings[name].rating, *astuple(after)))
             standings[name] = after
+    return rows, standings
 
-    old = set(connection.execute("SELECT * FROM ratings WHERE game >= %s", [since], binary=True).fetchall())
+
+def stored(connection: Connection, since: int) -> Rows:
+    return set(connection.execute("SELECT * FROM ratings WHERE game >= %s", [since], binary=True).fetchall())
+
+
+def rerate(connection: Connection, since: int) -> set[str]:
+    """Writes only what differs. Returns the players whose ratings did."""
+    rows, old = compute(connection, since)[0], stored(connection, since)
     if wrong := old - rows:
         connection.execute(
             "DELETE FROM ratings WHERE (player, game) IN (SELECT * FROM unnest(%b::text[], %b::bigint[]))",
@@ -56,7 +67,7 @@ def refresh_players(connection: Connection, names: Collection[str]) -> None:
 def _standings(connection: Connection, names: Collection[str], before: int) -> dict[str, Standing]:
     rows = connection.execute(
         f"""SELECT name, last.* FROM unnest(%b::text[]) name, LATERAL (
-            SELECT {_STANDING} FROM ratings WHERE player = name AND game < %s ORDER BY game DESC LIMIT 1
+            SELECT {STANDING} FROM ratings WHERE player = name AND game < %s ORDER BY game DESC LIMIT 1
         ) last""",
         [list(names), before],
     )

@@ -1,5 +1,6 @@
 """Connections."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -16,6 +17,7 @@ LIVE = "reversteem_live"
 LOG_GREW = "reversteem_log"
 TABLES_CHANGED = "reversteem_tables"
 
+_PORTS = re.compile(r"[0-9,]*")
 # Notice within about 10 s that the server's machine has vanished.
 _DEFAULTS = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 2, "keepalives_count": 3}
 
@@ -25,10 +27,17 @@ def options(url: str, name: str, *, schema: str = LIVE, **settings: str) -> dict
     try:
         given = conninfo_to_dict(url)
     except psycopg.ProgrammingError:
-        # Its own message would quote the URL, password and all.
+        given = None
+    # libpq's own errors would quote the URL, or the part of a password that it took for a host or a port.
+    if (
+        given is None
+        or "@" in f"{given.get('host')}{given.get('dbname')}"
+        or not _PORTS.fullmatch(str(given.get("port", "")))
+    ):
         raise Refusal(
-            "The database URL is not valid. Write it as postgresql://USER:PASSWORD@HOST/NAME"
-        ) from None
+            "The database URL is not valid. Write it as postgresql://USER:PASSWORD@HOST:PORT/NAME, "
+            "with any @ / : % in the password percent-encoded."
+        )
     settings = {"search_path": f"{schema},reversteem", "jit": "off", "timezone": "UTC"} | settings
     flags = [given.get("options") or "", *(f"-c {key}={value}" for key, value in settings.items())]
     own = {"application_name": f"reversteem {name}", "client_encoding": "UTF8", "autocommit": True}
@@ -43,18 +52,21 @@ def scalar(connection: Connection, query: str, parameters: Sequence[object] | No
     return connection.execute(query, parameters).fetchall()[0][0]
 
 
-@contextmanager
-def copying(connection: Connection, table: str) -> Iterator[psycopg.Copy]:
-    """A binary COPY into the table's ordinary columns, in their order."""
-    columns = connection.execute(
+def columns(connection: Connection, table: str) -> list[tuple[str, int]]:
+    """The name and type of each column that can be written, in order."""
+    return connection.execute(
         """SELECT attname, atttypid FROM pg_attribute
         WHERE attrelid = %s::text::regclass AND attnum > 0 AND attgenerated = '' AND attidentity = ''
         ORDER BY attnum""",
         [table],
     ).fetchall()
-    names = ", ".join(name for name, _ in columns)
-    with connection.cursor().copy(f"COPY {table} ({names}) FROM STDIN (FORMAT BINARY)") as copy:
-        copy.set_types([oid for _, oid in columns])
+
+
+@contextmanager
+def copying(connection: Connection, table: str) -> Iterator[psycopg.Copy]:
+    names, types = zip(*columns(connection, table), strict=True)
+    with connection.cursor().copy(f"COPY {table} ({', '.join(names)}) FROM STDIN (FORMAT BINARY)") as copy:
+        copy.set_types(types)
         yield copy
 
 

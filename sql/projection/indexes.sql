@@ -18,3 +18,4 @@ CREATE INDEX ON games USING gin (tags) WITH (fastupdate = off);
 CREATE INDEX ON operations (transaction_id);
 CREATE INDEX ON players (rating);
 CREATE INDEX ON players ((-rating), name) WHERE rated;
+CREATE INDEX ON operations (thread, position) WHERE verdict NOT IN ('ACCEPTED', 'CHAT');

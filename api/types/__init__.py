@@ -1,0 +1,1 @@
+"""The GraphQL types, each with the SQL that loads it."""
