@@ -5,8 +5,7 @@ import docker
 import pytest
 from hypothesis import settings as hypothesis_settings
 from psycopg.conninfo import make_conninfo
-lazy from testcontainers.kafka import KafkaContainer
-
+from testcontainers.community.kafka import KafkaContainer
 from devnet.chain import Chain
 from devnet.node import Node
 from reversteem.settings import Settings

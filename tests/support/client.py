@@ -56,7 +56,12 @@ class Client:
 
     @contextmanager
     def socket(self):
-        with connect(self.endpoint.replace("http", "ws", 1), subprotocols=["graphql-transport-ws"]) as socket:
+        with connect(
+            self.endpoint.replace("http", "ws", 1),
+            subprotocols=["graphql-transport-ws"],
+            max_queue=None,
+            max_size=None,
+        ) as socket:
             socket.send('{"type": "connection_init"}')
             assert json.loads(socket.recv(10)) == {"type": "connection_ack"}
             yield Socket(socket)
