@@ -1,0 +1,1 @@
+"""Measures every path beside its alternative. Run `python -m bench --help`."""

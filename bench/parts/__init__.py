@@ -1,0 +1,1 @@
+"""One module for each part. Its docstring is its method, and `measure` prints its tables."""
