@@ -25,9 +25,10 @@ class KafkaLog:
 
     def _open(self) -> None:
         with self._errors():
-            topics.ensure(self._topic)
+            # Only live brokers, since a client spends all its patience on the first one that is silent.
+            self._settings = self._topic.client_settings() | {"bootstrap_servers": topics.ensure(self._topic)}
             self._consumer = KafkaConsumer(
-                **self._topic.client_settings(),
+                **self._settings,
                 isolation_level="read_committed",
                 enable_auto_commit=False,
                 allow_auto_create_topics=False,
@@ -69,7 +70,7 @@ class KafkaLog:
     def become_writer(self) -> None:
         with self._errors():
             self._producer = KafkaProducer(
-                **self._topic.client_settings(),
+                **self._settings,
                 # Starting transactions under one id is what fences the writer before.
                 transactional_id=f"reversteem-{self._topic.name}",
                 enable_idempotence=True,
