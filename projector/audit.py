@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct
 
 from engine.clocks import expire
 from engine.elo import Standing
@@ -30,6 +30,15 @@ class Audit(Struct):
 
 
 def audit_games(connection: Connection, ids: list[str], chain_time: int) -> list[Audit]:
+    try:
+        return _audit(connection, ids, chain_time)
+    except (DecodeError, ValueError) as error:
+        if len(ids) == 1:
+            return [Audit(ids[0], faults=[f"its rows cannot be read: {error}"])]
+        return [audit for one in ids for audit in audit_games(connection, [one], chain_time)]
+
+
+def _audit(connection: Connection, ids: list[str], chain_time: int) -> list[Audit]:
     stored = games.load(connection, ids)
     audits = {game_id: Audit(game_id) for game_id in stored}
     threads: dict[str, Thread] = defaultdict(Thread)
@@ -69,8 +78,19 @@ def audit_games(connection: Connection, ids: list[str], chain_time: int) -> list
     return list(audits.values())
 
 
+def lost_games(connection: Connection) -> list[str]:
+    """Those with operations but no row. A thread's first operation is its post."""
+    query = """SELECT author || '/' || permlink FROM operations o
+        WHERE position = thread AND NOT EXISTS (SELECT FROM games WHERE thread = o.thread) ORDER BY 1"""
+    return [game_id for (game_id,) in connection.execute(query)]
+
+
 def audit_ratings(connection: Connection) -> Iterator[str]:
-    rows, standings = ratings.compute(connection, 0)
+    try:
+        rows, standings = ratings.compute(connection, 0)
+    except ValueError as error:
+        yield f"they cannot be computed: {error}"
+        return
     wrong = {str(row[0]) for row in rows ^ ratings.stored(connection, 0)}
     for name, *standing in connection.execute(f"SELECT name, {ratings.STANDING} FROM players"):
         if Standing(*standing) != standings.pop(name, Standing()):

@@ -11,7 +11,7 @@ from msgspec import Struct
 from indexer.pool import NodePool
 from indexer.replies import seconds
 from indexer.rpc import NodeError
-from projector.audit import Audit, audit_games, audit_ratings
+from projector.audit import Audit, audit_games, audit_ratings, lost_games
 from sql.database import Connection
 from sql.errors import Refusal, Unavailable
 from sql.projection import begin_snapshot
@@ -60,6 +60,9 @@ class Verifier:
             yield from self._check([one])
         if game_id is None:
             begin_snapshot(self._connection)
+            yield from (
+                Finding(lost, "it has operations, but no row") for lost in lost_games(self._connection)
+            )
             yield from (Finding("ratings", fault) for fault in audit_ratings(self._connection))
             self._connection.execute("COMMIT")
 
@@ -69,7 +72,8 @@ class Verifier:
         self._connection.execute("COMMIT")
         found = [Finding(audit.game_id, fault) for audit in audits for fault in audit.faults]
         if self._pool:
-            for audit in audits:
+            # With no comments, its rows were unreadable and that is already told.
+            for audit in (audit for audit in audits if audit.comments):
                 found += _compare(audit, _read_thread(self._pool, audit.game_id), chain_time)
         return found
 
