@@ -9,8 +9,8 @@ from indexer.log import Log
 from indexer.log.reader import origin_of
 from projector.projector import Projector, connect_writer
 from sql.database import LIVE, TABLES_CHANGED, Connection
-from sql.errors import Refusal
-from sql.lease import Lease
+from sql.errors import Refusal, Unavailable
+from sql.lease import SILENCE, Lease, is_held
 from sql.projection import VERSION, Progress, create_tables, read_progress, run_script
 
 logger = logging.getLogger(__name__)
@@ -25,6 +25,8 @@ def rebuild(url: str, log: Log, *, only_if_outdated: bool = False) -> Progress:
         lease.acquire()
         with connect_writer(url, "rebuild") as connection:
             live = read_progress(connection)
+            if live.version > VERSION:
+                raise Refusal("A newer release of reversteem has rebuilt the tables. Upgrade this one.")
             if only_if_outdated and live.version == VERSION:
                 return live
             origin = origin_of(log)
@@ -40,6 +42,12 @@ def rebuild(url: str, log: Log, *, only_if_outdated: bool = False) -> Progress:
             create_tables(connection, NEXT)
             projector = Projector(connection, log)
             projector.catch_up()
+            # As when --kafka is forgotten after a move: the swap would put a running service back in time.
+            new = projector.progress
+            differs = live.log_id not in ("", new.log_id) or new.irreversible_block < live.irreversible_block
+            if differs and not only_if_outdated and is_held(connection, "projector"):
+                connection.execute(f"DROP SCHEMA {NEXT} CASCADE")
+                raise Refusal("The projector follows another log. Check --kafka and --topic, or stop it.")
             run_script(connection, "indexes")
             _analyze(connection)
             while not _swap(connection, log):
@@ -60,6 +68,8 @@ def _swap(connection: Connection, log: Log) -> bool:
     try:
         with connection.transaction():
             connection.execute(f"SET LOCAL lock_timeout = '{SWAP_WAIT}'")
+            # Should we freeze here, the server frees our locks.
+            connection.execute(f"SET LOCAL idle_in_transaction_session_timeout = '{SILENCE}'")
             # Stops the live projector but no reader, so that the new tables can pass the old.
             connection.execute(f"LOCK {LIVE}.progress IN EXCLUSIVE MODE")
             projector.catch_up()
@@ -70,4 +80,6 @@ def _swap(connection: Connection, log: Log) -> bool:
             )
     except psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected:
         return False
+    except psycopg.errors.IdleInTransactionSessionTimeout:
+        raise Unavailable("The rebuild stalled in the swap, and gave way to the readers") from None
     return True
