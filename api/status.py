@@ -35,16 +35,17 @@ class Status(Struct, frozen=True):
 
     def __str__(self) -> str:
         lines = [
-            f"{'chain':11}{self.chain or 'none yet'}: head {self.head_block}, "
-            f"irreversible {self.irreversible_block}, {self.forks} fork(s)"
+            f"{'chain':11}{self.chain or 'none yet'}: head {self.head_block or 'unknown'}, "
+            f"irreversible {self.irreversible_block or 'unknown'}, {self.forks} fork(s)"
         ]
         for role, stage in self.stages.items():
             place = "no block yet" if stage.lag is None else f"block {stage.block}, {stage.lag} behind"
             lines.append(f"{role:11}{'running' if stage.running else 'stopped'}, {place}")
         for node in self.nodes:
+            head = node["head_block"] or "unknown"
             milliseconds = 1000 * node["seconds"] / max(node["requests"], 1)
             lines.append(
-                f"{'node':11}{node['name']}: {node['trouble'] or f'head {node["head_block"]}'}, "
+                f"{'node':11}{node['name']}: {node['trouble'] or f'head {head}'}, "
                 f"{node['errors']} of {node['requests']} requests failed, {milliseconds:.0f} ms each"
             )
         return "\n".join([*lines, "Ready." if self.ready else f"Not ready. {' '.join(self.problems)}"])
