@@ -69,10 +69,17 @@ class Subscriber:
 
 
 class Audience:
-    def __init__(self, subscribers: list[Subscriber], selector: selectors.BaseSelector) -> None:
-        self._subscribers, self._selector = subscribers, selector
+    def __init__(self, selector: selectors.BaseSelector) -> None:
+        self._subscribers: list[Subscriber] = []
+        self._selector = selector
+
+    def admit(self, subscribers: list[Subscriber]) -> None:
+        self._subscribers += subscribers
         for subscriber in subscribers:
-            selector.register(subscriber.socket, selectors.EVENT_READ, subscriber)
+            self._selector.register(subscriber.socket, selectors.EVENT_READ, subscriber)
+        # Those who came first must answer pings while the rest arrive.
+        for key, _ in self._selector.select(0):
+            key.data.parse()
 
     def next_update(self) -> tuple[Any, list[float]]:
         """The update, which must be the same for all, and when each got it."""
@@ -93,7 +100,7 @@ class Audience:
 def audience(port: int, count: int, query: str, variables: dict[str, object]) -> Iterator[Audience]:
     """Each subscriber has had the first state."""
     with ExitStack() as stack:
-        subscribers: list[Subscriber] = []
+        watchers = Audience(stack.enter_context(selectors.DefaultSelector()))
         for places in batched(range(count), 250, strict=False):
             some = [stack.enter_context(closing(Subscriber(port))) for _ in places]
             for subscriber in some:
@@ -104,5 +111,5 @@ def audience(port: int, count: int, query: str, variables: dict[str, object]) ->
                 subscriber.send(type="subscribe", id="1", payload={"query": query, "variables": variables})
             for subscriber in some:
                 subscriber.update()
-            subscribers += some
-        yield Audience(subscribers, stack.enter_context(selectors.DefaultSelector()))
+            watchers.admit(some)
+        yield watchers

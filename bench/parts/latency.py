@@ -30,10 +30,12 @@ def measure(run: Run) -> None:
         # One node for each follower, so that each one's requests can be counted.
         nodes = stack.enter_context(simulated_nodes(FIRST_BLOCK, traffic=True, count=len(logs) + 1))
         nodes.add_block(game.opening)
-        watchers = [
-            _follow(stack, run, nodes, url, kafka, game)
+        clients = [
+            _follow(stack, run, nodes, url, kafka)
             for url, kafka in zip(nodes.urls(), logs.values(), strict=False)
         ]
+        # Only now, since a socket that is not read answers no pings.
+        watchers = [stack.enter_context(audience(one.port, 1, WATCH, {"id": game.id})) for one in clients]
         with ThreadPoolExecutor() as pool:
             followers = {
                 f"Ours, log in {name}": pool.submit(_listen, watcher, moves)
@@ -55,13 +57,11 @@ def measure(run: Run) -> None:
     report.table([f"Block to viewer, {len(made)} moves", "p50, ms", "p99, ms", "Requests/s", "Target"], rows)
 
 
-def _follow(
-    stack: ExitStack, run: Run, nodes: Nodes, url: str, kafka: tuple[str, ...], game: LiveGame
-) -> Audience:
+def _follow(stack: ExitStack, run: Run, nodes: Nodes, url: str, kafka: tuple[str, ...]) -> Client:
     client = Client()
     options = "--data-dir", run.folder(), "--node", url, "--port", client.port, *kafka_options(kafka)
     stack.enter_context(running(REVERSTEEM, "run", *options)).until(lambda: client.block() == nodes.head())
-    return stack.enter_context(audience(client.port, 1, WATCH, {"id": game.id}))
+    return client
 
 
 def _play(nodes: Nodes, game: LiveGame, moves: int) -> list[float]:

@@ -24,7 +24,7 @@ LIVE_GAMES = 5
 
 def measure(run: Run) -> None:
     need("wrk", "node", "npm")
-    seconds, warm_up = run.amount(9, 3), run.amount(3, 1)
+    seconds, warm_up = run.amount(9, 3), run.amount(4, 2)
     with (
         dataset(run, run.games) as data,
         serving(data) as (ours, nodes),
@@ -74,9 +74,9 @@ def _begin(client: Client, nodes: Nodes) -> list[LiveGame]:
     nodes.add_block([operation for game in live for operation in game.opening])
     for _ in range(20):
         nodes.add_block([next(game.moves) for game in live])
-    for _ in range(300):
-        if client.block() == nodes.head():
-            break
+    deadline = time.monotonic() + 60
+    while client.block() < nodes.head():
+        check(time.monotonic() < deadline, "the new games did not arrive")
         time.sleep(0.1)
     return live
 
