@@ -7,7 +7,10 @@ import { serverNow } from "./server-time.js";
 const WARNING_SECONDS = 30;
 const TICK_MS = 100;
 
-export const CLOCKS = `fragment Clocks on Clocks { black { running secondsLeft } white { running secondsLeft } }`;
+export const CLOCKS = `fragment Clocks on Clocks {
+  black { running secondsLeft }
+  white { running secondsLeft }
+}`;
 
 /** `clocks` is null before the join, and `secondsLeft` while the first move is exempt. */
 export function clock(clocks, color, deadline) {

@@ -5,7 +5,10 @@ const HANDLERS = ["onclick", "oninput"];
 
 const present = (value) => value !== null && value !== undefined && value !== false;
 const nodes = (children) =>
-  children.flat(Infinity).filter(present).map((child) => (child instanceof Node ? child : new Text(child)));
+  children
+    .flat(Infinity)
+    .filter(present)
+    .map((child) => (child instanceof Node ? child : new Text(child)));
 
 /** `h("a.big", { href }, "text")`. Children may be nested lists; null and false are left out. */
 export function h(selector, attributes = {}, ...children) {

@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { select } from "./parts.js";
+import { ENDINGS, RESULTS } from "./wording.js";
 
 const COMPARISONS = { moreThan: "More than", equalTo: "Exactly", lessThan: "Less than" };
 const MINUTES_IN = { hour: 60, day: 1440, week: 10080 };
@@ -14,43 +15,102 @@ function tabs(viewer) {
     claimable: ["Claimable", { claimable: true }],
     finished: ["Finished", { status: ["FINISHED"] }],
     all: ["All", {}],
-    ...(viewer && { turn: ["Your move", { turnOf: viewer }], joinable: ["You can join", { joinableBy: viewer }] }),
+    ...(viewer && {
+      turn: ["Your move", { turnOf: viewer }],
+      joinable: ["You can join", { joinableBy: viewer }],
+    }),
   };
 }
 
 const field = (text, control) => h("label.field", {}, text, control);
 const word = (name, placeholder) =>
-  h("input", { name, placeholder, maxlength: 64, autocapitalize: "none", autocomplete: "off", spellcheck: "false" });
+  h("input", {
+    name,
+    placeholder,
+    maxlength: 64,
+    autocapitalize: "none",
+    autocomplete: "off",
+    spellcheck: "false",
+  });
 const comparison = (text, name) =>
-  h("div.field", {}, text,
-    h("div.pair", {},
+  h(
+    "div.field",
+    {},
+    text,
+    h(
+      "div.pair",
+      {},
       select({ name: `${name}Is`, "aria-label": `Compare ${name}` }, COMPARISONS),
-      h("input", { name, type: "number", min: 0, max: 99999, "aria-label": text })));
+      h("input", { name, type: "number", min: 0, max: 99999, "aria-label": text }),
+    ),
+  );
 
 export function filterForm(options, viewer) {
-  const form = h("form.filters", { onsubmit: (event) => event.preventDefault() },
-    h("div.tabs", { role: "radiogroup", "aria-label": "Show" },
+  const form = h(
+    "form.filters",
+    { onsubmit: (event) => event.preventDefault() },
+    h(
+      "div.tabs",
+      { role: "radiogroup", "aria-label": "Show" },
       Object.entries(tabs(viewer)).map(([value, [text]]) =>
-        h("label", {}, h("input", { type: "radio", name: "show", value, checked: value === DEFAULTS.show }), text))),
-    h("details", {},
+        h(
+          "label",
+          {},
+          h("input", { type: "radio", name: "show", value, checked: value === DEFAULTS.show }),
+          text,
+        ),
+      ),
+    ),
+    h(
+      "details",
+      {},
       h("summary.button", {}, "Filters"),
-      h("div.fields.panel", {},
+      h(
+        "div.fields.panel",
+        {},
         field("Player", word("player", "Anyone")),
-        field("Time control", select({ name: "preset" }, {
-          "": "Any", BLITZ: "Blitz", RAPID: "Rapid", STANDARD: "Standard", DAILY: "Daily", CUSTOM: "Custom",
-        })),
+        field(
+          "Time control",
+          select(
+            { name: "preset" },
+            {
+              "": "Any",
+              BLITZ: "Blitz",
+              RAPID: "Rapid",
+              STANDARD: "Standard",
+              DAILY: "Daily",
+              CUSTOM: "Custom",
+            },
+          ),
+        ),
         comparison("Minutes", "minutes"),
         comparison("Either rating", "rating"),
         field("Invited", word("invited", "Anyone")),
         field("Tag", word("tag", "Any")),
-        field("Result", select({ name: "result" }, { "": "Any", BLACK: "Black won", WHITE: "White won", DRAW: "Draw" })),
-        field("Ending", select({ name: "endReason" }, { "": "Any", NO_MOVES: "Played out", TIMEOUT: "On time" })),
-        field("Last active", select({ name: "active" }, {
-          "": "Any time", hour: "Within an hour", day: "Within a day", week: "Within a week",
-        })),
-        field("Order", select({ name: "orderBy" }, {
-          NEWEST: "Newest", OLDEST: "Oldest", RECENTLY_ACTIVE: "Recently active", DEADLINE: "Nearest deadline",
-        })))));
+        field("Result", select({ name: "result" }, { "": "Any", ...RESULTS })),
+        field("Ending", select({ name: "endReason" }, { "": "Any", ...ENDINGS })),
+        field(
+          "Last active",
+          select(
+            { name: "active" },
+            { "": "Any time", hour: "Within an hour", day: "Within a day", week: "Within a week" },
+          ),
+        ),
+        field(
+          "Order",
+          select(
+            { name: "orderBy" },
+            {
+              NEWEST: "Newest",
+              OLDEST: "Oldest",
+              RECENTLY_ACTIVE: "Recently active",
+              DEADLINE: "Nearest deadline",
+            },
+          ),
+        ),
+      ),
+    ),
+  );
   for (const [name, value] of options) {
     const control = form.elements.namedItem(name);
     if (control) control.value = value;

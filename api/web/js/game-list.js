@@ -20,24 +20,33 @@ const LOBBY = `subscription ($filter: GameFilter, $orderBy: GameOrder!, $first: 
 
 function side(game, color) {
   const key = color.toLowerCase();
-  return h("div.side", {},
+  return h(
+    "div.side",
+    {},
     disc(color),
     game[key] ? h("span.name", {}, game[key]) : h("span.name.muted", {}, "Open seat"),
     h("span.rating", {}, game[`${key}Player`]?.rating),
     game.status === "ACTIVE" && clock(game.clocks, color, game.deadline),
-    h("span.score", {}, game.score[key]));
+    h("span.score", {}, game.score[key]),
+  );
 }
 
 function card(game) {
   const { tone, text } = status(game, viewer());
-  return h("a.card.panel", { href: gameUrl(game.id), "data-key": game.id },
+  return h(
+    "a.card.panel",
+    { href: gameUrl(game.id), "data-key": game.id },
     board(game.board, { lastMove: game.lastMove }),
-    h("div.about", {},
+    h(
+      "div.about",
+      {},
       h("h3", {}, titleOf(game)),
       h("p.muted", {}, timeControl(game)),
       side(game, "BLACK"),
-      side(game, "WHITE")),
-    h("p.status", { "data-tone": tone }, text));
+      side(game, "WHITE"),
+    ),
+    h("p.status", { "data-tone": tone }, text),
+  );
 }
 
 /** Gives the list's element, and `show` to choose or change its games. */
@@ -51,14 +60,23 @@ export function gameList(signal, emptyText) {
     function render({ lobby: { nodes, totalCount } }) {
       if (!nodes.length) return patch(element, empty(emptyText));
       const partial = nodes.length < totalCount;
-      patch(element,
+      patch(
+        element,
         h("div.cards", {}, nodes.map(card)),
-        h("p.more", {},
+        h(
+          "p.more",
+          {},
           `${partial ? `${number(nodes.length)} of ` : ""}${count(totalCount, "game")}`,
-          partial && first < LARGEST_PAGE && h("button", { onclick: more }, "Show more")));
+          partial && first < LARGEST_PAGE && h("button", { onclick: more }, "Show more"),
+        ),
+      );
     }
-    subscribe(LOBBY, { filter, orderBy, first }, nextSignal(), render)
-      .catch((error) => patch(element, failure(error, () => show(filter, orderBy, first))));
+    subscribe(LOBBY, { filter, orderBy, first }, nextSignal(), render).catch((error) =>
+      patch(
+        element,
+        failure(error, () => show(filter, orderBy, first)),
+      ),
+    );
   }
   return { element, show };
 }

@@ -34,7 +34,10 @@ async function missingPage({ view }) {
 async function show() {
   adoptViewer();
   viewerForm.elements.as.value = viewer() ?? "";
-  const { path: [name = "", ...parts], options } = route();
+  const {
+    path: [name = "", ...parts],
+    options,
+  } = route();
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
   }

@@ -10,7 +10,8 @@ export function setTitle(title) {
 export const loading = () => h("p.loading", {}, "Loading…");
 export const empty = (text) => h("p.empty", {}, text);
 export const playerLink = (name) => h("a.name", { href: playerUrl(name) }, name);
-export const disc = (color) => h("span.disc", { "data-color": color, role: "img", "aria-label": color.toLowerCase() });
+export const disc = (color) =>
+  h("span.disc", { "data-color": color, role: "img", "aria-label": color.toLowerCase() });
 export const panel = (title, ...children) =>
   h("section.panel", { "data-key": title, "aria-label": title }, h("h2", {}, title), children);
 
@@ -20,14 +21,42 @@ export const failure = (error, retry) =>
   notice("This could not be loaded", error.message, h("button", { onclick: retry }, "Try again"));
 
 export const select = (attributes, choices) =>
-  h("select", attributes, Object.entries(choices).map(([value, text]) => h("option", { value }, text)));
+  h(
+    "select",
+    attributes,
+    Object.entries(choices).map(([value, text]) => h("option", { value }, text)),
+  );
 
 /** Headline figures, from `{ label: value }`. */
 export const figures = (values) =>
-  h("dl.figures", {}, Object.entries(values).map(([name, value]) =>
-    h("div.panel", {}, h("dt", {}, name), h("dd", {}, value))));
+  h(
+    "dl.figures",
+    {},
+    Object.entries(values).map(([name, value]) => h("div.panel", {}, h("dt", {}, name), h("dd", {}, value))),
+  );
 
 export const table = (headings, rows) =>
-  h("table", {},
-    h("thead", {}, h("tr", {}, headings.map((heading) => h("th", { scope: "col" }, heading)))),
-    h("tbody", {}, rows.map((cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell))))));
+  h(
+    "table",
+    {},
+    h(
+      "thead",
+      {},
+      h(
+        "tr",
+        {},
+        headings.map((heading) => h("th", { scope: "col" }, heading)),
+      ),
+    ),
+    h(
+      "tbody",
+      {},
+      rows.map((cells) =>
+        h(
+          "tr",
+          {},
+          cells.map((cell) => h("td", {}, cell)),
+        ),
+      ),
+    ),
+  );

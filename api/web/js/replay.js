@@ -19,12 +19,17 @@ export const stepAt = (game, stop) => (stop >= lastStop(game) ? null : Math.max(
 
 /** Calls `moveBy` for an arrow key, unless the key is meant for a field or for the browser. */
 export function onArrowKeys(signal, moveBy) {
-  addEventListener("keydown", (event) => {
-    const taken = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || event.target.matches("input");
-    if (taken || !KEYS[event.key]) return;
-    event.preventDefault();
-    moveBy(KEYS[event.key]);
-  }, { signal });
+  addEventListener(
+    "keydown",
+    (event) => {
+      const taken =
+        event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || event.target.matches("input");
+      if (taken || !KEYS[event.key]) return;
+      event.preventDefault();
+      moveBy(KEYS[event.key]);
+    },
+    { signal },
+  );
 }
 
 function caption(game, step) {
@@ -37,34 +42,56 @@ function caption(game, step) {
 export function replayControls(game, step, goTo) {
   const [stop, last, text] = [step ?? lastStop(game), lastStop(game), caption(game, step)];
   // `disabled` would drop the focus on reaching either end.
-  const button = (name, symbol, target) => h("button", {
-    "aria-label": name,
-    "aria-disabled": stepAt(game, target) === step,
-    onclick: () => goTo(target),
-  }, symbol);
-  return h("div.replay", {},
+  const button = (name, symbol, target) =>
+    h(
+      "button",
+      { "aria-label": name, "aria-disabled": stepAt(game, target) === step, onclick: () => goTo(target) },
+      symbol,
+    );
+  return h(
+    "div.replay",
+    {},
     button("First position", "«", 0),
     button("Previous move", "‹", stop - 1),
     h("input", {
-      type: "range", min: 0, max: last, value: stop, "aria-label": "Replay", "aria-valuetext": text,
+      type: "range",
+      min: 0,
+      max: last,
+      value: stop,
+      "aria-label": "Replay",
+      "aria-valuetext": text,
       oninput: (event) => goTo(event.target.valueAsNumber),
     }),
     button("Next move", "›", stop + 1),
     button("Latest position", "»", last),
-    h("p.caption", {}, text));
+    h("p.caption", {}, text),
+  );
 }
 
 export function moveList(game, step, goTo) {
   const passes = new Map(game.passes.map((pass) => [pass.afterMove, pass.color]));
   // Not tab stops: there can be sixty, and the arrow keys reach them all.
-  return h("ol.moves", {}, game.moves.map((move, number) =>
-    h("li", {},
-      h("button", {
-        tabindex: -1,
-        "data-color": move.color,
-        "aria-current": step === number + 1,
-        onclick: () => goTo(number + 1),
-      }, h("small", {}, number + 1), move.square),
-      move.late && h("span.mark", { title: "Played after the deadline, before anyone claimed" }, "late"),
-      passes.has(number) && h("span.mark", {}, `${label(passes.get(number))} passes`))));
+  return h(
+    "ol.moves",
+    {},
+    game.moves.map((move, number) =>
+      h(
+        "li",
+        {},
+        h(
+          "button",
+          {
+            tabindex: -1,
+            "data-color": move.color,
+            "aria-current": step === number + 1,
+            onclick: () => goTo(number + 1),
+          },
+          h("small", {}, number + 1),
+          move.square,
+        ),
+        move.late && h("span.mark", { title: "Played after the deadline, before anyone claimed" }, "late"),
+        passes.has(number) && h("span.mark", {}, `${label(passes.get(number))} passes`),
+      ),
+    ),
+  );
 }

@@ -3,8 +3,12 @@
 const PING_MS = 5000;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 5000;
-// The server could not read a message, so sending it again would not help.
-const REFUSALS = { 1009: "The request is too large.", 4400: "The server could not read the request." };
+
+/** An error if the server closed over a message it could not read: sending that again would not help. */
+function refusal(code, reason) {
+  if (code === 1009) return new Error("The request is too large.");
+  return code === 4400 ? new Error(reason || "The server could not read the request.") : null;
+}
 
 /** Fires `change` when `online` changes. It is null until the first attempt ends. */
 export class Socket extends EventTarget {
@@ -46,7 +50,7 @@ export class Socket extends EventTarget {
     this.#socket = new WebSocket(this.#url, "graphql-transport-ws");
     this.#socket.onopen = () => this.#send({ type: "connection_init" });
     this.#socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
-    this.#socket.onclose = ({ code }) => this.#drop(REFUSALS[code]);
+    this.#socket.onclose = ({ code, reason }) => this.#drop(refusal(code, reason));
     this.#heard = true;
     this.#timer = setInterval(() => this.#ping(), PING_MS);
   }
@@ -58,13 +62,13 @@ export class Socket extends EventTarget {
     if (this.online) this.#send({ type: "ping" });
   }
 
-  #drop(refusal) {
+  #drop(error) {
     clearInterval(this.#timer);
     this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
     this.#socket.close();
     this.#socket = null;
-    if (refusal) {
-      for (const operation of this.#operations.values()) operation.reject(new Error(refusal));
+    if (error) {
+      for (const operation of this.#operations.values()) operation.reject(error);
       this.#operations.clear();
     }
     // Spread out, so that a restarted server is not met by every page at once.

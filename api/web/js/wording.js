@@ -7,6 +7,9 @@ export const SUMMARY = `fragment Summary on Game {
   score { black white } blackPlayer { rating } whitePlayer { rating }
 }`;
 
+export const RESULTS = { BLACK: "Black won", WHITE: "White won", DRAW: "Draw" };
+export const ENDINGS = { NO_MOVES: "Played out", TIMEOUT: "On time" };
+
 const OTHER = { BLACK: "WHITE", WHITE: "BLACK" };
 const nameOf = (game, color) => game[color.toLowerCase()];
 
@@ -39,9 +42,10 @@ export function status(game, viewer) {
 
   const discs = (color) => game.score[color.toLowerCase()];
   const side = seat || game.result;
-  const why = game.endReason === "TIMEOUT"
-    ? `${who(OTHER[game.result])} ran out of time`
-    : `${discs(side)} to ${discs(OTHER[side])} on discs`;
+  const why =
+    game.endReason === "TIMEOUT"
+      ? `${who(OTHER[game.result])} ran out of time`
+      : `${discs(side)} to ${discs(OTHER[side])} on discs`;
   const outcome = side === game.result ? "won" : "lost";
   return { tone: seat ? outcome : "over", text: `${who(side)} ${outcome} · ${why}` };
 }

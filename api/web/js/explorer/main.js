@@ -9,10 +9,11 @@ import { browseSchema } from "./schema.js";
 
 const KEPT_ANSWERS = 50;
 
-const [examples, query, variables, stop, state, results, schema, search] =
-  ["examples", "query", "variables", "stop", "state", "results", "schema", "search"]
-    .map((id) => document.getElementById(id));
+const elements = Object.fromEntries([...document.querySelectorAll("[id]")].map((each) => [each.id, each]));
+const { examples, query, variables, stop, state, results, schema, search } = elements;
 let running = null;
+
+const waiting = () => (socket.online === false ? "Reconnecting…" : "Waiting for an answer…");
 
 function readVariables() {
   try {
@@ -37,7 +38,7 @@ function finish(text) {
 }
 
 async function run() {
-  finish(socket.online === false ? "No connection to the server. Reconnecting…" : "Waiting for an answer…");
+  finish(waiting());
   running = new AbortController();
   stop.ariaDisabled = "false";
   results.replaceChildren();
@@ -65,10 +66,10 @@ function loadExample() {
 
 examples.append(...Object.keys(EXAMPLES).map((name) => h("option", {}, name)));
 examples.addEventListener("change", loadExample);
-document.getElementById("run").addEventListener("click", run);
+elements.run.addEventListener("click", run);
 stop.addEventListener("click", () => running && finish("Stopped"));
 socket.addEventListener("change", () => {
-  if (running) state.textContent = socket.online ? "Waiting for an answer…" : "No connection to the server. Reconnecting…";
+  if (running) state.textContent = waiting();
 });
 addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;

@@ -27,23 +27,40 @@ function typeName({ kind, name, ofType }) {
 }
 
 const description = (text) =>
-  text && h("p.muted", {}, text.split("`").map((part, place) => (place % 2 ? h("code", {}, part) : part)));
+  text &&
+  h(
+    "p.muted",
+    {},
+    text.split("`").map((part, place) => (place % 2 ? h("code", {}, part) : part)),
+  );
 
 const typed = ({ type, defaultValue }) =>
   type && [": ", typeName(type), defaultValue && defaultValue !== "null" && ` = ${defaultValue}`];
 
 function member(field, owner) {
   const args = field.args?.map((argument) => h("span.argument", {}, argument.name, typed(argument))) ?? [];
-  return h("li", {},
-    h("code", {}, owner && [typeLink(owner), "."], h("b", {}, field.name), args.length > 0 && ["(", args, ")"], typed(field)),
-    description(field.description));
+  return h(
+    "li",
+    {},
+    h(
+      "code",
+      {},
+      owner && [typeLink(owner), "."],
+      h("b", {}, field.name),
+      args.length > 0 && ["(", args, ")"],
+      typed(field),
+    ),
+    description(field.description),
+  );
 }
 
 function matches(types, word) {
   const has = ({ name }) => name.toLowerCase().includes(word);
   const found = types.flatMap((type) => [
     ...(has(type) ? [h("li", {}, h("code", {}, typeLink(type.name)))] : []),
-    ...members(type).filter(has).map((field) => member(field, type.name)),
+    ...members(type)
+      .filter(has)
+      .map((field) => member(field, type.name)),
   ]);
   return found.length ? [h("ul", {}, found)] : [empty("Nothing in the schema has that name.")];
 }
@@ -56,11 +73,20 @@ export async function browseSchema(element, search) {
     if (word) return element.replaceChildren(...matches(types, word));
     const named = (wanted) => types.find(({ name }) => name === wanted);
     const type = named(location.hash.slice(1)) ?? named(ROOTS[0]);
-    element.replaceChildren(h("div", {},
-      h("p.roots", {}, ROOTS.map(typeLink)),
-      h("h2", { tabindex: -1 }, type.name),
-      description(type.description),
-      h("ul", {}, members(type).map((field) => member(field)))));
+    element.replaceChildren(
+      h(
+        "div",
+        {},
+        h("p.roots", {}, ROOTS.map(typeLink)),
+        h("h2", { tabindex: -1 }, type.name),
+        description(type.description),
+        h(
+          "ul",
+          {},
+          members(type).map((field) => member(field)),
+        ),
+      ),
+    );
   }
 
   function open() {

@@ -21,14 +21,19 @@ export async function leaderboardPage({ view, signal, fail }) {
     const { nodes, pageInfo } = (await query(LEADERBOARD, { after }, signal)).leaderboard;
     const players = [...earlier, ...nodes];
     const more = () => load(players, pageInfo.endCursor).catch(fail);
-    patch(view,
+    patch(
+      view,
       h("h1", {}, "Leaderboard"),
       h("p.muted", {}, "Elo from 1200. Games count in the order of their posts, so past ratings can change."),
       players.length
-        ? h("div.leaderboard.panel", {},
-            table(["#", "Player", "Rating", "Won", "Drawn", "Lost", "Record"], players.map(row)))
+        ? h(
+            "div.leaderboard.panel",
+            {},
+            table(["#", "Player", "Rating", "Won", "Drawn", "Lost", "Record"], players.map(row)),
+          )
         : empty("Nobody has finished a rated game yet."),
-      pageInfo.hasNextPage && h("p.more", {}, h("button", { onclick: more }, "Show more")));
+      pageInfo.hasNextPage && h("p.more", {}, h("button", { onclick: more }, "Show more")),
+    );
   }
   setTitle("Leaderboard");
   await load([], null);

@@ -41,7 +41,8 @@ export async function playerPage({ view, signal }, name) {
 
   const history = player.ratingHistory.nodes;
   const games = gameList(signal, "No games yet.");
-  patch(view,
+  patch(
+    view,
     h("h1", {}, player.name),
     headToHead && h("p.muted", {}, record(player.name, headToHead)),
     figures({
@@ -51,11 +52,18 @@ export async function playerPage({ view, signal }, name) {
       "As Black–White": `${player.gamesAsBlack}–${player.gamesAsWhite}`,
     }),
     history.length
-      ? h("div.panels", {},
+      ? h(
+          "div.panels",
+          {},
           panel("Rating by game", ratingChart(history)),
-          panel("Latest results", table(["Result", "Opponent", "Side", "Change"], history.slice(0, RECENT).map(result))))
+          panel(
+            "Latest results",
+            table(["Result", "Opponent", "Side", "Change"], history.slice(0, RECENT).map(result)),
+          ),
+        )
       : panel("Rating by game", empty("No rated game yet.")),
     h("h2", {}, "Games"),
-    games.element);
+    games.element,
+  );
   games.show({ player: player.name });
 }

@@ -5,11 +5,10 @@ import { h, patch } from "../dom.js";
 import { clockTime, day, label, number, percent } from "../format.js";
 import { empty, figures, loading, panel, select, setTitle, table } from "../parts.js";
 import { serverNow } from "../server-time.js";
+import { ENDINGS, RESULTS } from "../wording.js";
 
 const DAY_MS = 86_400_000;
 const RANGES = { 7: "Last 7 days", 30: "Last 30 days", 365: "Last year", all: "All time" };
-const RESULTS = { BLACK: "Black won", WHITE: "White won", DRAW: "Draw" };
-const ENDINGS = { NO_MOVES: "Played out", TIMEOUT: "On time" };
 const STATS = `query ($since: Date) {
   stats(since: $since) {
     secondsPerMove
@@ -41,8 +40,13 @@ function charts({ days, results, endReasons, presets, openings, refusals, second
   const bars = (title, rows, bar, full) => chart(title, rows, () => barChart(rows.map(bar), full));
   const byDay = (title, field) => chart(title, days, () => columnChart(title, daily(days, field)));
   const share = (value) => ({ value, text: `${number(value)} · ${percent(value / (finished || 1))}` });
-  const opening = ({ opening, games, blackWinRate: BLACK, drawRate: DRAW, whiteWinRate: WHITE }) =>
-    [number(games), h("code", {}, opening), percent(BLACK), splitBar({ BLACK, DRAW, WHITE }), percent(WHITE)];
+  const opening = ({ opening, games, blackWinRate: BLACK, drawRate: DRAW, whiteWinRate: WHITE }) => [
+    number(games),
+    h("code", {}, opening),
+    percent(BLACK),
+    splitBar({ BLACK, DRAW, WHITE }),
+    percent(WHITE),
+  ];
   return [
     figures({
       "Games posted": number(total(days, "games")),
@@ -50,18 +54,43 @@ function charts({ days, results, endReasons, presets, openings, refusals, second
       "Mean time a move": thinking(secondsPerMove),
       "Refused operations": number(total(refusals, "operations")),
     }),
-    h("div.panels", {},
+    h(
+      "div.panels",
+      {},
       byDay("Games by day", "games"),
       byDay("Active players by day", "activePlayers"),
-      bars("Results", results, ({ result, games }) =>
-        ({ label: RESULTS[result], part: result, ...share(games) }), finished),
-      bars("Endings", endReasons, ({ endReason, games }) => ({ label: ENDINGS[endReason], ...share(games) }), finished),
-      bars("Lost on time", presets, ({ preset, games, timeouts }) =>
-        ({ label: label(preset), value: timeouts / (games || 1), text: `${number(timeouts)} of ${number(games)}` }), 1),
-      bars("Thinking time a move", presets, ({ preset, secondsPerMove }) =>
-        ({ label: label(preset), value: secondsPerMove ?? 0, text: thinking(secondsPerMove) })),
-      chart("Openings", openings, () => table(["Games", "Opening", "Black", "Wins", "White"], openings.map(opening))),
-      bars("Refusals", refusals, ({ verdict, operations }) => ({ label: label(verdict), value: operations }))),
+      bars(
+        "Results",
+        results,
+        ({ result, games }) => ({ label: RESULTS[result], part: result, ...share(games) }),
+        finished,
+      ),
+      bars(
+        "Endings",
+        endReasons,
+        ({ endReason, games }) => ({ label: ENDINGS[endReason], ...share(games) }),
+        finished,
+      ),
+      bars(
+        "Lost on time",
+        presets,
+        ({ preset, games, timeouts }) => ({
+          label: label(preset),
+          value: timeouts / (games || 1),
+          text: `${number(timeouts)} of ${number(games)}`,
+        }),
+        1,
+      ),
+      bars("Thinking time a move", presets, ({ preset, secondsPerMove }) => ({
+        label: label(preset),
+        value: secondsPerMove ?? 0,
+        text: thinking(secondsPerMove),
+      })),
+      chart("Openings", openings, () =>
+        table(["Games", "Opening", "Black", "Wins", "White"], openings.map(opening)),
+      ),
+      bars("Refusals", refusals, ({ verdict, operations }) => ({ label: label(verdict), value: operations })),
+    ),
   ];
 }
 
