@@ -6,7 +6,7 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import psycopg
@@ -16,6 +16,7 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from starlette.background import BackgroundTask
 from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Scope
 from strawberry.asgi import GraphQL
@@ -50,6 +51,19 @@ class _Transports(GraphQL[Any, None]):
             return self.decode_json(data)
         except (ValueError, RecursionError) as error:
             raise HTTPException(400, f"The request is not valid JSON: {error}") from None
+
+    async def _create_streaming_response(
+        self, request: Any, result: Any, *rest: Any, **named: Any
+    ) -> Response:
+        response: Any = await super()._create_streaming_response(request, result, *rest, **named)
+
+        # Where a reader goes in the middle of a write, the libraries leave this to the garbage collector.
+        async def release() -> None:
+            await response.body_iterator.aclose()
+            await result.aclose()
+
+        response.background = BackgroundTask(release)
+        return cast(Response, response)
 
     async def render_graphql_ide(self, request: Request) -> Response:
         return FileResponse(WEB / "explorer.html", headers=PAGE_HEADERS)
