@@ -40,12 +40,12 @@ class _Signed(Struct):
 class Mempool:
     def __init__(self, chain: Chain, contents: Contents) -> None:
         self._chain, self._contents = chain, contents
-        self._waiting: list[tuple[_Signed, Transaction]] = []
+        self.waiting: list[tuple[_Signed, Transaction]] = []
         self._seen: set[str] = set()
 
     def take(self) -> list[Transaction]:
         """For the next block. What a fork has made void is dropped."""
-        waiting, self._waiting = self._waiting, []
+        waiting, self.waiting = self.waiting, []
         return [accepted for signed, accepted in waiting if self._refers_to_chain(signed)]
 
     def accept(self, value: object) -> None:
@@ -73,7 +73,7 @@ class Mempool:
         for operation in operations:
             self._check(operation)
         self._seen.add(parsed.id)
-        self._waiting.append((signed, transaction(*operations, id=parsed.id)))
+        self.waiting.append((signed, transaction(*operations, id=parsed.id)))
 
     def _refers_to_chain(self, signed: _Signed) -> bool:
         head = self._chain.head.number
@@ -95,7 +95,7 @@ class Mempool:
         _require(operation.body, "Body is empty")
         _require(len(operation.title.encode()) < 256, "Title is larger than the size limit")
         waiting = any(
-            op.author == operation.author for _, accepted in self._waiting for op in accepted.operations
+            op.author == operation.author for _, accepted in self.waiting for op in accepted.operations
         )
         recent = now - contents.last_comment.get(operation.author, 0) < REPLY_SECONDS
         _require(not waiting and not recent, "You may only comment once every 3 seconds")

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from indexer.log.records import Header, Origin
 from indexer.pool import NodePool
+from indexer.replies import seconds
 from sql.errors import Refusal, Unavailable
 
 # Safely before 2026-02-07, when Reversteem began.
@@ -22,21 +23,23 @@ class Start(Struct, frozen=True):
     seconds_ago: int | None = None
 
 
+def check_start(pool: NodePool, first: int) -> None:
+    if first > (head := pool.head_block() or 0) + 1:
+        raise Refusal(f"Cannot start at block {first}: the head is {head}. Give a lower --from-block.")
+
+
 def origin(pool: NodePool, start: Start) -> Origin:
     node = pool.answering()[0]
     assert node.head and node.chain
     pool.chain, head, first = node.chain, node.head, start.block
     if start.seconds_ago is not None:
-        since = _header(pool, head.last_irreversible_block_num).timestamp - start.seconds_ago
+        since = seconds(head.time) - start.seconds_ago
         # Blocks are at least 3 s apart, which bounds the search.
         candidates = range(
             max(head.head_block_number - start.seconds_ago // 3 - 10_000, 1), head.head_block_number
         )
         first = candidates.start + bisect_left(candidates, since, key=lambda n: _header(pool, n).timestamp)
-    if first > head.head_block_number + 1:
-        raise Refusal(
-            f"Cannot start at block {first}: the head is {head.head_block_number}. Give a lower --from-block."
-        )
+    check_start(pool, first)
     # No fork can go below the origin, so it must be irreversible.
     before = _header(pool, min(first - 1, head.last_irreversible_block_num))
     return Origin(key=f"origin-{uuid4().hex}", after="", block=before, irreversible=before, chain=node.chain)

@@ -14,6 +14,7 @@ from reversteem.settings import Settings
 from reversteem.supervisor import Job, supervise
 from sql.database import connect
 from sql.projection import read_progress
+lazy from indexer.start import check_start
 
 logger = logging.getLogger(__name__)
 
@@ -52,5 +53,7 @@ def _check_sources(settings: Settings, wanted: Collection[str]) -> None:
             pool.chain = origin.chain if origin else None
             # With games to serve, it is better to start and wait for a node.
             pool.first_contact(required=origin is None)
+            if origin is None and settings.from_block:
+                check_start(pool, settings.from_block)
             if not pool.answering():
                 logger.warning("No node answers yet. %s", pool.troubles())

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from indexer.log import Log
 from indexer.log.reader import Reader
-from indexer.log.records import Record, Tick, decode, encode, last_key
+from indexer.log.records import Origin, Record, Tick, decode, encode, last_key
 from indexer.log.topic import MAX_RECORD_BYTES
 from sql.errors import Refusal
 
@@ -18,6 +18,10 @@ APPEND_BYTES = 8 << 20
 
 def export_log(log: Log, path: Path) -> int:
     """Returns the number of records. An earlier file stays until the new one is whole."""
+    if not os.access(path.parent, os.W_OK) or not path.parent.is_dir():
+        raise Refusal(f"Cannot write {path}: its folder is missing or read-only.")
+    if path.exists() and not path.is_file():
+        raise Refusal(f"Cannot write {path}: it is not a plain file.")
     with TemporaryDirectory(dir=path.parent, prefix=".reversteem-") as folder:
         draft, count = Path(folder) / "log", 0
         with draft.open("wb") as file:
@@ -45,6 +49,8 @@ def _without_old_ticks(reader: Reader) -> Iterator[Record]:
 
 def import_log(log: Log, path: Path) -> int:
     """Returns the number of records added. The log must be empty, or hold a beginning of the file."""
+    if not path.is_file():
+        raise Refusal(f"{path} is read twice, so it must be a plain file and not a pipe.")
     reader = Reader(log)
     for _ in reader.to_end():
         pass
@@ -74,11 +80,11 @@ def _records(path: Path) -> Iterator[tuple[Record, int]]:
     try:
         with zstd.open(path) as file:
             while line := file.readline(MAX_RECORD_BYTES):
-                if (record := decode(line)).after != key:
+                if (record := decode(line)).after != key or isinstance(record, Origin) == bool(key):
                     raise Refusal(f"records are missing before block {record.block.number}")
                 key = last_key(record)
                 yield record, len(line)
         if not key:
             raise Refusal("it holds no records")
-    except (zstd.ZstdError, EOFError, Refusal) as error:
+    except (zstd.ZstdError, EOFError, RecursionError, Refusal) as error:
         raise Refusal(f"{path} is damaged, or is not from `reversteem log export`: {error}") from None
