@@ -74,3 +74,7 @@ class Schema(strawberry.Schema):
 def _for_transport(result: Result) -> ExecutionResult:
     # Transports only pass `data` on to `encode_json`, which splices the bytes in.
     return ExecutionResult(data=cast(dict[str, Any], result.data), errors=result.errors or None)
+
+
+if __name__ == "__main__":
+    print(Schema(""))

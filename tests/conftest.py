@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 from psycopg.conninfo import make_conninfo
 from testcontainers.community.kafka import KafkaContainer
+
 from devnet.chain import Chain
 from devnet.node import Node
 from reversteem.settings import Settings

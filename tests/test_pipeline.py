@@ -15,7 +15,8 @@ from tests.support.client import serving
 from tests.support.data import CASES, reference_lines, seconds, tournament_games, tournament_score
 from tests.support.pipeline import Pipeline
 
-FIELDS = """status black white invites timeoutMinutes clockMinutes board turn moveCount result endReason endedAt
+FIELDS = """status black white invites timeoutMinutes clockMinutes board turn moveCount
+    result endReason endedAt
     deadline claimable tamperedBy rated moves { index color late secondsSpent }
     operations(first: 200) { nodes { verdict } }"""
 

@@ -112,7 +112,8 @@ class World:
 
     def cut_connections(self):
         self.pipeline.rows("""SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
-            WHERE datname = current_database() AND pid <> pg_backend_pid() AND backend_type = 'client backend'""")
+            WHERE datname = current_database() AND pid <> pg_backend_pid()
+                AND backend_type = 'client backend'""")
 
     def rebuild(self):
         with wiring.open_log(self.pipeline.settings) as log:
