@@ -69,6 +69,8 @@ class Rpc:
     def _send(self, payload: object) -> bytes:
         try:
             response = self._transport().request_send(msgspec.json.encode(payload))
+            # `content` would read it 10 KB at a time.
+            body = b"".join(response.iter_content(1 << 20))
         except UnauthorizedError:
             raise NodeError("HTTP 401") from None
         except requests.Timeout:
@@ -86,13 +88,17 @@ class Rpc:
             with suppress(InvalidHeader):
                 seconds = Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
             raise NodeError(f"HTTP {response.status_code}", retry_after=seconds)
-        return bytes(response.content)
+        return body
 
     def _transport(self) -> Any:
         if not hasattr(self._local, "rpc"):
             self._local.rpc = NodeRPC(self._url, disable_chain_detection=True, timeout=TIMEOUT_SECONDS)
             # beem would share one session between all threads.
-            self._local.rpc.session = requests.Session()
+            session = self._local.rpc.session = requests.Session()
+            # Read once: requests would search the environment again for each call.
+            found = session.merge_environment_settings(self._url, {}, None, None, None)
+            session.proxies, session.verify, session.trust_env = found["proxies"], found["verify"], False
+            session.stream = True
         return self._local.rpc
 
 
