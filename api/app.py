@@ -23,9 +23,9 @@ from strawberry.asgi import GraphQL
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
 
 from api import metrics
-from api.answers import READ_ONLY
 from api.front import Front
 from api.limits import MAX_SUBSCRIPTIONS
+from api.readers import READ_ONLY
 from api.schema import Schema
 from api.status import read_status
 from sql.database import connect

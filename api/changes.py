@@ -7,7 +7,7 @@ from typing import Any
 import psycopg
 
 from api import snapshot
-from api.answers import READ_ONLY
+from api.readers import READ_ONLY
 from sql.database import TABLES_CHANGED, options
 from sql.projection import SELECT_PROGRESS, Progress, first_position_after
 

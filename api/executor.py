@@ -1,13 +1,14 @@
-"""graphql-core's executor, with a short cut for fields that take no arguments."""
+"""graphql-core's executor, with a short cut for plain values and lists of objects."""
 
 from collections.abc import Callable
 from functools import cache
-from operator import attrgetter
+from operator import attrgetter, index
 from typing import Any
 
 from graphql import (
     GraphQLEnumType,
     GraphQLList,
+    GraphQLNonNull,
     GraphQLObjectType,
     GraphQLOutputType,
     GraphQLScalarType,
@@ -18,6 +19,10 @@ from graphql.execution import Executor
 from graphql.pyutils import Path, Undefined
 
 type Read = Callable[[Any], Any]
+# A field's key and nodes; then, for a plain value, how to read and write it, and whether it may be null.
+type Step = tuple[str, Any, Read | None, Any, bool]
+
+_BUILT_IN: dict[str, Read] = {"String": str, "ID": str, "Int": index, "Boolean": bool}
 
 
 @cache
@@ -39,7 +44,9 @@ def _leaf(kind: GraphQLOutputType) -> Read | None:
         return item and (lambda values: [item(value) for value in values])
     if isinstance(inner, GraphQLEnumType):
         return {value.value: name for name, value in inner.values.items()}.__getitem__
-    return inner.coerce_output_value if isinstance(inner, GraphQLScalarType) else None
+    if isinstance(inner, GraphQLScalarType):
+        return _BUILT_IN.get(inner.name, inner.coerce_output_value)
+    return None
 
 
 class QuickExecutor(Executor[Any]):
@@ -47,27 +54,32 @@ class QuickExecutor(Executor[Any]):
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
-        self._plans: dict[int, tuple[object, list[tuple[str, Any, Read | None, Any, bool]]]] = {}
+        self._plans: dict[int, tuple[object, list[Step]]] = {}
+
+    def complete_iterable_value(
+        self, item_type: GraphQLOutputType, fields: Any, info: Any, path: Path, items: Any, context: Any
+    ) -> Any:
+        if not isinstance(item_type, GraphQLNonNull) or not isinstance(item_type.of_type, GraphQLObjectType):
+            return super().complete_iterable_value(item_type, fields, info, path, items, context)
+        # No item may be null, so an error in one is the whole list's.
+        kind = item_type.of_type
+        grouped = self.collect_subfields(kind, fields)[0]
+        return [
+            self.execute_fields(kind, item, Path(path, place, None), grouped, None)
+            for place, item in enumerate(items)
+        ]
 
     def execute_fields(
-        self,
-        parent_type: GraphQLObjectType,
-        source_value: Any,
-        path: Path | None,
-        grouped_field_set: Any,
-        position_context: Any,
+        self, parent: GraphQLObjectType, source: Any, path: Path | None, grouped: Any, context: Any
     ) -> Any:
-        if (plan := self._plans.get(id(grouped_field_set))) is None:
+        if (plan := self._plans.get(id(grouped))) is None:
             # The field set is kept with its plan, so that its id is not reused.
-            plan = self._plans[id(grouped_field_set)] = (
-                grouped_field_set,
-                self._plan(parent_type, grouped_field_set),
-            )
+            plan = self._plans[id(grouped)] = grouped, [_step(parent, *field) for field in grouped.items()]
         results = {}
         for key, fields, read, coerce, nullable in plan[1]:
             if read:
                 try:
-                    if (value := read(source_value)) is not None:
+                    if (value := read(source)) is not None:
                         results[key] = coerce(value)
                         continue
                     if nullable:
@@ -75,19 +87,14 @@ class QuickExecutor(Executor[Any]):
                         continue
                 except Exception:
                     pass
-            field_path = Path(path, key, parent_type.name)
-            if (
-                value := self.execute_field(parent_type, source_value, fields, field_path, None)
-            ) is not Undefined:
+            value = self.execute_field(parent, source, fields, Path(path, key, parent.name), None)
+            if value is not Undefined:
                 results[key] = value
         return results
 
-    def _plan(self, parent: GraphQLObjectType, grouped: Any) -> list[tuple[str, Any, Read | None, Any, bool]]:
-        plan: list[tuple[str, Any, Read | None, Any, bool]] = []
-        for key, fields in grouped.items():
-            direct = _direct(parent, fields[0].node.name.value)
-            if direct and (coerce := _leaf(direct[1])):
-                plan.append((key, fields, direct[0], coerce, not is_non_null_type(direct[1])))
-            else:
-                plan.append((key, fields, None, None, False))
-        return plan
+
+def _step(parent: GraphQLObjectType, key: str, fields: Any) -> Step:
+    direct = _direct(parent, fields[0].node.name.value)
+    if direct and (coerce := _leaf(direct[1])):
+        return key, fields, direct[0], coerce, not is_non_null_type(direct[1])
+    return key, fields, None, None, False

@@ -11,7 +11,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.multiprocess import MultiProcessCollector, mark_process_dead
 from prometheus_client.registry import Collector
 
-from api.answers import READ_ONLY
+from api.readers import READ_ONLY
 from api.status import read_status
 from sql.database import Connection, connect
 

@@ -10,9 +10,10 @@ from strawberry.schema.config import StrawberryConfig
 from strawberry.types.execution import ExecutionResult, PreExecutionError
 
 from api import metrics
-from api.answers import Readers, Result, failure, gives_events
+from api.answers import Result, failure, gives_events
 from api.changes import Changes
 from api.documents import Invalid, Request
+from api.readers import Readers
 from api.roots import Query, Subscription
 from api.streams import Streams
 from api.types.basics import DATE_TIME, UINT32, DateTime, UInt32

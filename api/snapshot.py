@@ -12,7 +12,7 @@ from graphql import GraphQLError
 from api.limits import MAX_SECONDS
 from sql.database import Connection
 from sql.head import Head, read_head
-from sql.projection import begin_snapshot
+from sql.projection import Progress
 
 # What an answer can depend on. There is also a topic for each game, player and claimant.
 GAMES = "games"
@@ -43,10 +43,10 @@ class NoEvent(Exception):
 
 
 class Snapshot:
-    def __init__(self, connection: Connection, memory: Any = None) -> None:
+    def __init__(self, connection: Connection, progress: Progress, memory: Any = None) -> None:
         self._connection = connection
         self._deadline = time.monotonic() + MAX_SECONDS
-        self.progress = begin_snapshot(connection)
+        self.progress = progress
         self.topics = {EVERYTHING}
         # What a subscription to events keeps from one snapshot to the next.
         self.memory = memory

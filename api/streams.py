@@ -7,9 +7,10 @@ from typing import Any
 
 import msgspec
 
-from api.answers import Answer, Readers, Result
+from api.answers import Answer, Result
 from api.changes import POLL_SECONDS, Changes, Watch
 from api.documents import Document, Request
+from api.readers import Readers
 from sql.errors import Unavailable
 
 

@@ -239,5 +239,6 @@ def from_rows(snapshot: Snapshot, rows: list[tuple[Any, ...]]) -> list[Game]:
 
 def by_id(snapshot: Snapshot, ids: list[str]) -> dict[str, Game]:
     snapshot.topics.update(map(game_topic, ids))
-    rows = snapshot.rows(f"SELECT {COLUMNS} FROM games WHERE id IN (SELECT unnest(%b::text[]))", ids)
+    wanted, value = ("= %s", ids[0]) if len(ids) == 1 else ("IN (SELECT unnest(%b::text[]))", ids)
+    rows = snapshot.rows(f"SELECT {COLUMNS} FROM games WHERE id {wanted}", value)
     return {found.id: found for found in from_rows(snapshot, rows)}

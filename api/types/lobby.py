@@ -31,6 +31,12 @@ _ORDERS = {
     GameOrder.DEADLINE: (["due", "position"], "ASC"),
 }
 
+# Posts' times rise with their positions, so a page can start at the right place in that index.
+_FIRST_SINCE = "(SELECT position FROM games WHERE created_at >= %s ORDER BY created_at, position LIMIT 1)"
+_LAST_BEFORE = (
+    "(SELECT position FROM games WHERE created_at < %s ORDER BY created_at DESC, position DESC LIMIT 1)"
+)
+
 
 @strawberry.input(description="Every part that is given must hold.")
 class IntFilter:
@@ -95,8 +101,9 @@ def _conditions(snapshot: Snapshot, wanted: GameFilter) -> Iterator[Condition]:
         yield wanted.minutes.condition("minutes")
     if wanted.rating:
         sql, *values = wanted.rating.condition("rating")
-        names = f"SELECT name FROM players WHERE {sql}"
-        yield f"(black IN ({names}) OR white IN ({names}))", *(values + values)
+        # Fetched first, so that Postgres plans for however many they are.
+        [(players,)] = snapshot.rows(f"SELECT array(SELECT name FROM players WHERE {sql})::text", *values)
+        yield "(black = ANY(%s::text[]) OR white = ANY(%s::text[]))", players, players
     if wanted.claimable is not None:
         open_claim = (
             "EXISTS (SELECT FROM clocks WHERE game_id = id AND deadline <= %s AND claimant IS NOT NULL)"
@@ -105,17 +112,17 @@ def _conditions(snapshot: Snapshot, wanted: GameFilter) -> Iterator[Condition]:
     if wanted.active_within_minutes is not None:
         snapshot.topics.add(BLOCK)
         yield "active_at >= %s", now - wanted.active_within_minutes * 60
-    for sql, value in (
-        ("preset = %s", wanted.preset),
-        ("result = %s", wanted.result),
-        ("end_reason = %s", wanted.end_reason),
-        ("created_at >= %s", wanted.created_since),
-        ("created_at < %s", wanted.created_before),
+    # Written out, as `status` is, so that each of these few queries is planned once.
+    choices = {"preset": wanted.preset, "result": wanted.result, "end_reason": wanted.end_reason}
+    yield from ((f"{column} = '{choice.value}'",) for column, choice in choices.items() if choice)
+    for sql, time in (
+        (f"created_at >= %s AND position >= {_FIRST_SINCE}", wanted.created_since),
+        (f"created_at < %s AND position <= {_LAST_BEFORE}", wanted.created_before),
+        (f"ended_at < %s AND position <= {_LAST_BEFORE}", wanted.ended_before),
         ("ended_at >= %s", wanted.ended_since),
-        ("ended_at < %s", wanted.ended_before),
     ):
-        if value is not None:
-            yield sql, value
+        if time is not None:
+            yield sql, *[time] * sql.count("%s")
 
 
 def games(

@@ -1,8 +1,13 @@
+import asyncio
+from contextlib import closing
+
 import pytest
 import requests
 from websockets import ConnectionClosed
 
-from api import answers, limits
+from api import limits, readers
+from api.documents import Request
+from api.schema import Schema
 from api.types import game, sync
 from tests.support.client import serving
 from tests.support.games import GAME, opening
@@ -90,11 +95,24 @@ def test_no_answer_shows_sql_and_the_api_cannot_write_or_run_long(
     pipeline, settings, monkeypatch, sql, message
 ):
     pipeline.play(*opening())
-    monkeypatch.setitem(answers.READ_ONLY, "statement_timeout", "1s")
+    monkeypatch.setitem(readers.READ_ONLY, "statement_timeout", "1s")
     monkeypatch.setattr(sync, "sync", lambda snapshot: snapshot.rows(sql))
     with serving(settings.database) as api:
         assert api.error("{ sync { block } }") == message
         assert api.game(GAME, "moveCount") == {"moveCount": 1}
+
+
+def test_a_failing_request_spoils_none_that_shares_its_transaction(world, monkeypatch):
+    monkeypatch.setattr(sync, "sync", lambda snapshot: snapshot.rows("SELECT 1 / 0"))
+    monkeypatch.setattr(readers, "THREADS", 1)
+    pool = readers.Readers(world.settings.database, Schema("").core)
+    queries = ["{ sync { block } }", '{ player(name: "alice") { name } }'] * 10
+
+    async def ask():
+        return await asyncio.gather(*(pool.answer(Request(query)) for query in queries))
+
+    with closing(pool):
+        assert [bool(answer.results[0].errors) for answer in asyncio.run(ask())] == [True, False] * 10
 
 
 def test_a_plain_field_that_fails_is_an_error_at_its_path(world, monkeypatch):

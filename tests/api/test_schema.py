@@ -7,6 +7,7 @@ from graphql import build_schema, find_breaking_changes, get_introspection_query
 from api.schema import Schema
 from api.snapshot import Snapshot
 from sql.database import connect
+from sql.projection import read_progress
 from tests.support.data import ROOT
 
 SCHEMA = Schema("")
@@ -42,7 +43,9 @@ def every_field(kind, depth=0):
 def test_the_short_cut_gives_what_the_plain_executor_gives(world, root):
     query = f"{{ {root} {every_field(SCHEMA.core.query_type.fields[root].type)} }}"
     with connect(world.settings.database, "test") as connection:
-        plain = graphql_sync(SCHEMA.core, query, context_value=Snapshot(connection))
+        plain = graphql_sync(
+            SCHEMA.core, query, context_value=Snapshot(connection, read_progress(connection))
+        )
     assert plain.errors is None
     assert world.query(query) == plain.data
 
