@@ -1,7 +1,5 @@
 """Reversi on bitboards: bit 0 is A1, bit 63 is H8."""
 
-from collections.abc import Iterator
-
 BLACK_START = 1 << 28 | 1 << 35
 WHITE_START = 1 << 27 | 1 << 36
 
@@ -52,27 +50,22 @@ def place(own: int, other: int, index: int, flipped: int) -> tuple[int, int]:
     return own | flipped | 1 << index, other ^ flipped
 
 
-def _moves_by_axis(own: int, other: int) -> Iterator[int]:
-    empty = _ALL ^ (own | other)
+def legal_moves(own: int, other: int, *, any_will_do: bool = False) -> int:
+    empty, moves = _ALL ^ (own | other), 0
     for shift, mask in _AXES:
         between = other & mask
-        up, down, reached = own << shift & between, own >> shift & between, 0
+        up, down = own << shift & between, own >> shift & between
         while up or down:
             up, down = up << shift, down >> shift
-            reached |= up | down
+            moves |= (up | down) & empty
+            if moves and any_will_do:
+                return moves
             up, down = up & between, down & between
-        yield reached & empty
-
-
-def legal_moves(own: int, other: int) -> int:
-    moves = 0
-    for found in _moves_by_axis(own, other):
-        moves |= found
     return moves
 
 
 def can_move(own: int, other: int) -> bool:
-    return any(_moves_by_axis(own, other))
+    return legal_moves(own, other, any_will_do=True) != 0
 
 
 def squares(discs: int) -> list[int]:

@@ -1,5 +1,8 @@
 """What a comment's `json_metadata` says."""
 
+from collections.abc import Mapping
+from functools import lru_cache
+
 from msgspec import Struct
 
 from engine.game import Action, Color, Settings
@@ -10,7 +13,7 @@ APP = "reversteem/0.1"
 DEFAULT_MINUTES = 60
 MAX_MINUTES = 10_080
 
-type Message = dict[str, object]
+type Message = Mapping[str, object]
 
 _ACTIONS = {
     "join": Action.JOIN,
@@ -35,10 +38,19 @@ class Operation(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False)
 
 def read_message(metadata: str) -> Message:
     """Empty where the metadata is no Reversteem message."""
+    return _remembered(metadata) if len(metadata) <= _SHORT else _read_message(metadata)
+
+
+def _read_message(metadata: str) -> Message:
     value = parse_json(metadata)
     if isinstance(value, dict) and isinstance(app := value.get("app"), str) and app.startswith("reversteem/"):
         return value
     return {}
+
+
+# A client writes only 3,600 different moves, in all games together.
+_remembered = lru_cache(maxsize=8192)(_read_message)
+_SHORT = 200
 
 
 def starts_game(message: Message) -> bool:

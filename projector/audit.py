@@ -86,12 +86,13 @@ def lost_games(connection: Connection) -> list[str]:
 
 
 def audit_ratings(connection: Connection) -> Iterator[str]:
+    standings = defaultdict[str, Standing](Standing)
     try:
-        rows, standings = ratings.compute(connection, 0)
+        rows = ratings.compute(connection.execute(f"{ratings.RATED} ORDER BY position"), standings, {})
     except ValueError as error:
         yield f"they cannot be computed: {error}"
         return
-    wrong = {str(row[0]) for row in rows ^ ratings.stored(connection, 0)}
+    wrong = {str(row[0]) for row in rows ^ set(connection.execute("SELECT * FROM ratings"))}
     for name, *standing in connection.execute(f"SELECT name, {ratings.STANDING} FROM players"):
         if Standing(*standing) != standings.pop(name, Standing()):
             wrong.add(name)

@@ -18,7 +18,9 @@ class Batch:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._tallies = Tallies()
+        # The position of each game whose result changed, and its players.
         self._changed_results: list[int] = []
+        self._rerated: set[str] = set()
         self._changed_seats: set[str] = set()
 
     def apply(self, entries: list[Entry], chain_time: int) -> None:
@@ -38,6 +40,7 @@ class Batch:
                 thread.game = expire(thread.game, chain_time)
             if thread.result_changed:
                 self._changed_results.append(thread.position)
+                self._rerated |= _seats(thread.stored) | _seats(thread.game)
             self._changed_seats |= _seats(thread.stored) ^ _seats(thread.game)
         games.save(connection, list(threads.values()))
 
@@ -87,7 +90,9 @@ class Batch:
             if position < first_gone:
                 standing.append(entry)
         for _, _, position, rated, *seats in touched:
-            self._changed_results += [position] * rated
+            if rated:
+                self._changed_results.append(position)
+                self._rerated.update(seats)
             self._changed_seats.update(filter(None, seats))
         connection.execute("DELETE FROM operations WHERE thread = ANY(%s)", [keys])
         connection.execute("DELETE FROM chat WHERE thread = ANY(%s)", [keys])
@@ -97,10 +102,9 @@ class Batch:
 
     def finish(self) -> None:
         self._tallies.save(self._connection)
-        rerated = (
-            ratings.rerate(self._connection, min(self._changed_results)) if self._changed_results else set()
-        )
-        ratings.refresh_players(self._connection, self._changed_seats | rerated)
+        if self._changed_results:
+            self._rerated = ratings.rerate(self._connection, min(self._changed_results), self._rerated)
+        ratings.refresh_players(self._connection, self._changed_seats | self._rerated)
 
 
 def _seats(game: Game | None) -> set[str]:

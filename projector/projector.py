@@ -1,5 +1,7 @@
 """Follows the log into the tables."""
 
+from contextlib import closing
+
 from msgspec.structs import asdict, replace
 
 from indexer.log import Log
@@ -7,17 +9,15 @@ from indexer.log.reader import Reader
 from indexer.log.records import Block, Fork, Origin, Record
 from projector.batch import Batch
 from projector.operations import Entry
-from sql.database import LIVE, TABLES_CHANGED, Connection, connect
+from sql.database import TABLES_CHANGED, Connection, connect
 from sql.projection import POSITIONS_PER_BLOCK, Progress, read_progress
 
 _UPDATE = f"UPDATE progress SET {', '.join(f'{name} = %({name})s' for name in Progress.__struct_fields__)}"
 
 
-def connect_writer(url: str, name: str, schema: str = LIVE) -> Connection:
+def connect_writer(url: str, name: str, **settings: str) -> Connection:
     # Tables grow faster than their statistics, and a plan made while one was small would scan it for ever.
-    return connect(
-        url, name, schema=schema, enable_seqscan="off", enable_hashjoin="off", enable_mergejoin="off"
-    )
+    return connect(url, name, enable_seqscan="off", enable_hashjoin="off", enable_mergejoin="off", **settings)
 
 
 class Projector:
@@ -31,28 +31,28 @@ class Projector:
 
     def step(self, wait: float) -> bool:
         """Says whether there was anything to do."""
-        if records := self._reader.read(wait):
-            self._commit(records)
-        elif read_progress(self._connection) != self.progress:
+        records = self._reader.read(wait)
+        if not (self._commit(records) if records else read_progress(self._connection) == self.progress):
             self._resume()
         return bool(records)
 
     def catch_up(self) -> None:
-        end = self._log.end()
-        while self._reader.offset < end:
-            self.step(wait=0.1)
-
-    def _commit(self, records: list[Record]) -> None:
-        with self._connection.transaction():
-            # Compare and set: a rebuild or another projector may have moved on without us.
-            if ours := read_progress(self._connection, lock=True) == self.progress:
-                progress = self._apply(records)
-                self._connection.execute(_UPDATE, asdict(progress))
-                self._connection.execute(f"NOTIFY {TABLES_CHANGED}")
-        if ours:
-            self.progress = progress
-        else:
+        while True:
+            with closing(self._reader.to_end()) as pages:
+                if all(map(self._commit, pages)):
+                    return
             self._resume()
+
+    def _commit(self, records: list[Record]) -> bool:
+        """Compare and set: false where a rebuild or another projector has moved on without us."""
+        with self._connection.transaction():
+            if read_progress(self._connection, lock=True) != self.progress:
+                return False
+            progress = self._apply(records)
+            self._connection.execute(_UPDATE, asdict(progress))
+            self._connection.execute(f"NOTIFY {TABLES_CHANGED}")
+        self.progress = progress
+        return True
 
     def _apply(self, records: list[Record]) -> Progress:
         batch, chain, forks = Batch(self._connection), self.progress.chain, self.progress.forks

@@ -1,6 +1,7 @@
 """Ratings, in the order of the games' posts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from typing import Any
 
 from msgspec.structs import astuple
 
@@ -9,66 +10,92 @@ from engine.game import Result
 from sql.database import Connection, insert
 
 STANDING = ", ".join(Standing.__struct_fields__)
+_LAST = f"SELECT {STANDING} FROM ratings WHERE player = name AND {{}} ORDER BY game DESC LIMIT 1"
+
+type Row = tuple[Any, ...]
+# A game's position, Black, White and result.
+type Rated = tuple[int, str, str, str]
+
+RATED = "SELECT position, black, white, result FROM games WHERE rated"
 
 
-type Rows = set[tuple[object, ...]]
-
-
-def compute(connection: Connection, since: int) -> tuple[Rows, dict[str, Standing]]:
-    """The rows for the games from this position on, and their players' standings after them."""
-    games = connection.execute(
-        "SELECT position, black, white, result FROM games WHERE position >= %s AND rated ORDER BY position",
-        [since],
-        binary=True,
-    ).fetchall()
-    names = {name for _, black, white, _ in games for name in (black, white)}
-    standings = _standings(connection, names, before=since)
-    rows: Rows = set()
+def compute(
+    games: Iterable[Rated], standings: dict[str, Standing], known: dict[tuple[str, int], Standing]
+) -> set[Row]:
+    """Moves `standings` on through these games. `known` has others' standings before each of theirs."""
+    rows: set[Row] = set()
     for position, black, white, result in games:
-        for name, after in zip(
-            (black, white), rate(standings[black], standings[white], Result(result)), strict=True
-        ):
-            rows.add((name, position, after.rating - standings[name].rating, *astuple(after)))
-            standings[name] = after
-    return rows, standings
+        before = [known.get((name, position)) or standings[name] for name in (black, white)]
+        after = rate(before[0], before[1], Result(result))
+        for name, old, new in zip((black, white), before, after, strict=True):
+            rows.add((name, position, new.rating - old.rating, *astuple(new)))
+            standings[name] = new
+    return rows
 
 
-def stored(connection: Connection, since: int) -> Rows:
-    return set(connection.execute("SELECT * FROM ratings WHERE game >= %s", [since], binary=True).fetchall())
+def rerate(connection: Connection, since: int, players: set[str]) -> set[str]:
+    """After results of these players have changed, from this position on. Returns all whom that reached.
 
-
-def rerate(connection: Connection, since: int) -> set[str]:
-    """Writes only what differs. Returns the players whose ratings did."""
-    rows, old = compute(connection, since)[0], stored(connection, since)
+    Rounding keeps a change from spreading far, so the circle is widened only to opponents whose rows differ.
+    """
+    while True:
+        rows, old = _rows_around(connection, since, players)
+        if (reached := players | {row[0] for row in rows ^ old}) == players:
+            break
+        players = reached
     if wrong := old - rows:
         connection.execute(
             "DELETE FROM ratings WHERE (player, game) IN (SELECT * FROM unnest(%b::text[], %b::bigint[]))",
             [[row[0] for row in wrong], [row[1] for row in wrong]],
         )
     insert(connection, "ratings", rows - old)
-    return {str(row[0]) for row in old ^ rows}
+    return players
+
+
+def _rows_around(connection: Connection, since: int, players: set[str]) -> tuple[set[Row], set[Row]]:
+    """The rows of these players' games: as they should be if nobody else's changed, and as they are."""
+    arguments = {"names": list(players), "since": since}
+    games = connection.execute(
+        f"""{RATED} AND black = ANY(%(names)b) AND position >= %(since)s
+        UNION {RATED} AND white = ANY(%(names)b) AND position >= %(since)s ORDER BY position""",
+        arguments,
+        binary=True,
+    ).fetchall()
+    others = [(name, position) for position, *seats, _ in games for name in seats if name not in players]
+    known = _standings(connection, [*others, *((name, since) for name in players)])
+    old = connection.execute(
+        """SELECT * FROM ratings WHERE player = ANY(%(names)b) AND game >= %(since)s
+        UNION ALL SELECT r.* FROM unnest(%(others)b::text[], %(games)b::bigint[]) k (player, game)
+        JOIN ratings r USING (player, game)""",
+        arguments | {"others": [name for name, _ in others], "games": [game for _, game in others]},
+        binary=True,
+    )
+    return compute(games, {name: known.pop((name, since)) for name in players}, known), set(old)
 
 
 def refresh_players(connection: Connection, names: Collection[str]) -> None:
     """Each of these has a row while they have a seat in some game."""
     if not names:
         return
-    connection.execute("DELETE FROM players WHERE name = ANY(%s)", [list(names)])
-    seated = connection.execute(
-        """SELECT name FROM unnest(%b::text[]) name WHERE coalesce(
+    fields = Standing.__struct_fields__
+    start = [f"coalesce({name}, {value})" for name, value in zip(fields, astuple(Standing()), strict=True)]
+    connection.execute("DELETE FROM players WHERE name = ANY(%b)", [list(names)])
+    connection.execute(
+        f"""INSERT INTO players SELECT name, {", ".join(start)}
+        FROM unnest(%b::text[]) name LEFT JOIN LATERAL ({_LAST.format("true")}) last ON true
+        WHERE rating IS NOT NULL OR coalesce(
             (SELECT true FROM games WHERE black = name LIMIT 1),
             (SELECT true FROM games WHERE white = name LIMIT 1))""",
         [list(names)],
     )
-    standings = _standings(connection, [name for (name,) in seated], before=(1 << 63) - 1)
-    insert(connection, "players", ((name, *astuple(standing)) for name, standing in standings.items()))
 
 
-def _standings(connection: Connection, names: Collection[str], before: int) -> dict[str, Standing]:
+def _standings(connection: Connection, moments: list[tuple[str, int]]) -> dict[tuple[str, int], Standing]:
+    """Of each player before each position."""
     rows = connection.execute(
-        f"""SELECT name, last.* FROM unnest(%b::text[]) name, LATERAL (
-            SELECT {STANDING} FROM ratings WHERE player = name AND game < %s ORDER BY game DESC LIMIT 1
-        ) last""",
-        [list(names), before],
+        f"""SELECT * FROM unnest(%b::text[], %b::bigint[]) k (name, before),
+        LATERAL ({_LAST.format("game < before")}) last""",
+        [list(column) for column in zip(*moments, strict=True)],
+        binary=True,
     )
-    return dict.fromkeys(names, Standing()) | {row[0]: Standing(*row[1:]) for row in rows}
+    return dict.fromkeys(moments, Standing()) | {row[:2]: Standing(*row[2:]) for row in rows}

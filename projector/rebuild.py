@@ -23,7 +23,8 @@ SWAP_WAIT = "300ms"
 def rebuild(url: str, log: Log, *, only_if_outdated: bool = False) -> Progress:
     with Lease(url, "rebuild") as lease:
         lease.acquire()
-        with connect_writer(url, "rebuild") as connection:
+        # Nothing need reach the disk before the swap.
+        with connect_writer(url, "rebuild", synchronous_commit="off") as connection:
             live = read_progress(connection)
             if live.version > VERSION:
                 raise Refusal("A newer release of reversteem has rebuilt the tables. Upgrade this one.")
@@ -67,7 +68,7 @@ def _swap(connection: Connection, log: Log) -> bool:
     projector.catch_up()
     try:
         with connection.transaction():
-            connection.execute(f"SET LOCAL lock_timeout = '{SWAP_WAIT}'")
+            connection.execute(f"SET LOCAL lock_timeout = '{SWAP_WAIT}'; SET LOCAL synchronous_commit = on")
             # Should we freeze here, the server frees our locks.
             connection.execute(f"SET LOCAL idle_in_transaction_session_timeout = '{SILENCE}'")
             # Stops the live projector but no reader, so that the new tables can pass the old.

@@ -1,15 +1,15 @@
 """The log: its records, and the contract that both back ends keep."""
 
-from collections.abc import Sequence
+from collections.abc import Buffer, Sequence
 from typing import Protocol
 
 from indexer.log.records import Record
 
 
 class Log(Protocol):
-    """A sequence of encoded records at rising offsets. One object serves one thread."""
+    """A sequence of encoded records at rising offsets. One object serves one thread at a time."""
 
-    def read(self, offset: int, wait: float) -> tuple[list[bytes], int]:
+    def read(self, offset: int, wait: float) -> tuple[Sequence[Buffer], int]:
         """Some records from `offset` on, waiting up to `wait` seconds for one, and the offset to ask next."""
 
     def end(self) -> int:

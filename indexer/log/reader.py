@@ -1,7 +1,8 @@
 """Reads the log in order, and refuses one that is not whole."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from indexer.log import Log
 from indexer.log.records import Origin, Record, decode, last_key
@@ -15,7 +16,11 @@ _RESTORE = "Restore it with `reversteem log import`, or index into a new one; th
 
 def origin_of(log: Log) -> Origin | None:
     """None for an empty log."""
-    return next((page[0] for page in Reader(log).to_end() if isinstance(page[0], Origin)), None)
+    reader, end = Reader(log), log.end()
+    while reader.offset < end:
+        if (page := reader.read(0.1)) and isinstance(page[0], Origin):
+            return page[0]
+    return None
 
 
 class Reader:
@@ -31,8 +36,30 @@ class Reader:
             self._check_end()
 
     def read(self, wait: float) -> list[Record]:
-        values, offset = self.log.read(self.offset, wait)
-        records = [decode(value) for value in values]
+        return self._accept(*self._fetch(self.offset, wait))
+
+    def to_end(self) -> Generator[list[Record]]:
+        """Pages of records, at least up to the last that the log holds now.
+
+        A thread reads one page ahead, so leave the log alone until this is finished or closed.
+        """
+        end = self.log.end()
+        with ThreadPoolExecutor(1, "log") as ahead:
+
+            def next_page() -> Future[tuple[list[Record], int]] | None:
+                return ahead.submit(self._fetch, self.offset, 0.1) if self.offset < end else None
+
+            page = next_page()
+            while page:
+                records, page = self._accept(*page.result()), next_page()
+                if records:
+                    yield records
+
+    def _fetch(self, offset: int, wait: float) -> tuple[list[Record], int]:
+        values, offset = self.log.read(offset, wait)
+        return [decode(value) for value in values], offset
+
+    def _accept(self, records: list[Record], offset: int) -> list[Record]:
         for record in records:
             if record.after != self.key:
                 raise Refusal(
@@ -45,13 +72,6 @@ class Reader:
         if not records and time.monotonic() > self._checked + CHECK_SECONDS:
             self._check_end()
         return records
-
-    def to_end(self) -> Iterator[list[Record]]:
-        """Pages of records, at least up to the last that the log holds now."""
-        end = self.log.end()
-        while self.offset < end:
-            if records := self.read(wait=0.1):
-                yield records
 
     def _check_end(self) -> None:
         self._checked = time.monotonic()

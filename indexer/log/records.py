@@ -1,5 +1,6 @@
 """The log's records, as docs/log-format.md describes them."""
 
+from collections.abc import Buffer
 from hashlib import blake2b
 from typing import Literal
 
@@ -58,7 +59,7 @@ encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(Origin | Block | Tick | Fork).decode
 
 
-def decode(value: bytes) -> Record:
+def decode(value: Buffer) -> Record:
     try:
         record: Record = _decode(value)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -1,6 +1,7 @@
 """The log as a Postgres table."""
 
-from collections.abc import Sequence
+from collections.abc import Buffer, Sequence
+from typing import Any
 
 import zstandard
 
@@ -13,17 +14,14 @@ PAGE_BYTES = 32 << 20
 
 
 class TableLog:
-    def __init__(
-        self,
-        url: str,
-    ) -> None:
+    def __init__(self, url: str) -> None:
         self._connection = connect(url, "log")
         self._epoch: int | None = None
         self._listening = False
         self._compress = zstandard.ZstdCompressor().compress
-        self._decompress = zstandard.ZstdDecompressor().decompress
+        self._decompress = zstandard.ZstdDecompressor().multi_decompress_to_buffer
 
-    def read(self, offset: int, wait: float) -> tuple[list[bytes], int]:
+    def read(self, offset: int, wait: float) -> tuple[list[Buffer], int]:
         if wait and not self._listening:
             self._connection.execute(f"LISTEN {LOG_GREW}")
             self._listening = True
@@ -32,7 +30,11 @@ class TableLog:
         if not rows and wait:
             self._wait(wait)
             rows = self._page(offset)
-        return [self._decompress(record) for _, record in rows], rows[-1][0] + 1 if rows else offset
+        if not rows:
+            return [], offset
+        # In one call, during which other threads can run.
+        values: Any = self._decompress([record for _, record in rows])
+        return [values[index] for index in range(len(rows))], rows[-1][0] + 1
 
     def _wait(self, seconds: float) -> None:
         """Also empties the queue of notifications, which would otherwise grow."""

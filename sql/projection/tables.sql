@@ -1,4 +1,4 @@
--- A function of the log, so never migrated: raise VERSION in projection.py and they are rebuilt.
+-- A function of the log, so never migrated: raise VERSION in __init__.py and they are rebuilt.
 -- Times are seconds since 1970. A position is block * 2^20 + the operation's index in its record.
 
 CREATE TABLE progress (
@@ -150,7 +150,6 @@ CREATE TABLE ratings (
     games_as_black integer NOT NULL,
     PRIMARY KEY (player, game)
 );
-CREATE INDEX ON ratings (game);
 
 -- Everyone who has a seat in a game.
 CREATE TABLE players (

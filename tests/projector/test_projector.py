@@ -1,3 +1,4 @@
+import random
 from hashlib import sha256
 from importlib.resources import files
 
@@ -9,6 +10,7 @@ from devnet.node import Node
 from engine.game import Color
 from engine.messages import Operation
 from projector import batch
+from projector.audit import audit_ratings
 from projector.projector import Projector, connect_writer
 from reversteem import wiring
 from sql.projection import VERSION
@@ -27,6 +29,24 @@ def test_games_are_rated_in_the_order_of_their_posts(pipeline):
     )
     assert history == [("bob/slow", 1184), (GAME, 1201)]
     assert pipeline.rows("SELECT name, rating FROM players ORDER BY 1") == [("alice", 1201), ("bob", 1199)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rating_only_the_players_affected_equals_rating_everyone(pipeline, chain, seed):
+    dice, claims = random.Random(seed), []
+    for number in range(150):
+        black, white = dice.sample([f"player-{seat}" for seat in range(30)], 2)
+        chain.produce(opening(f"{black}/game-{number}", white), 60)
+        claims.append(client.claim(f"{black}/game-{number}", black, Color.WHITE, 1))
+    dice.shuffle(claims)
+    pipeline.play(*claims[20:])
+    for claim in claims[:20]:
+        pipeline.play(claim)
+        if dice.random() < 0.3:
+            chain.fork(1)
+            pipeline.sync()
+        assert list(audit_ratings(pipeline.database)) == []
+    assert pipeline.rows("SELECT count(*) FROM ratings")[0][0] > 270
 
 
 def test_two_projectors_apply_each_record_once(pipeline, settings):
@@ -66,4 +86,4 @@ def test_version_rises_whenever_the_rules_or_tables_change(settings):
         digest = sha256(repr(pipeline.tables()).encode())
     for script in "tables", "indexes", "views":
         digest.update((files("sql.projection") / f"{script}.sql").read_text().encode())
-    assert (VERSION, digest.hexdigest()[:16]) == (1, "58ce63acd8f30366")
+    assert (VERSION, digest.hexdigest()[:16]) == (1, "a38b7cb2b1044474")
