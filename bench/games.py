@@ -98,6 +98,14 @@ def player(number: int) -> str:
     return f"player-{number}"
 
 
+def left_to_expire(**clock: int) -> list[GameOperation]:
+    """The beginning of a new game, in which White then has one minute."""
+    post = client.post(player(0), 1, title="", permlink=f"reversteem-{next(_live_milliseconds)}", **clock)
+    game_id = f"{post.author}/{post.permlink}"
+    operations = post, client.join(game_id, player(1), **clock), client.move(game_id, post.author, 19, 0)
+    return [in_game(game_id, one, one.author, one.permlink) for one in operations]
+
+
 class LiveGame:
     """A new game that will be played to its end, with nothing but its post, its join and its moves."""
 

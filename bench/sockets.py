@@ -97,8 +97,10 @@ class Audience:
 
 
 @contextmanager
-def audience(port: int, count: int, query: str, variables: dict[str, object]) -> Iterator[Audience]:
-    """Each subscriber has had the first state."""
+def audience(
+    port: int, count: int, query: str, variables: dict[str, object], *, events: bool = False
+) -> Iterator[Audience]:
+    """Each subscriber has had the first state, unless the subscription gives events."""
     with ExitStack() as stack:
         watchers = Audience(stack.enter_context(selectors.DefaultSelector()))
         for places in batched(range(count), 250, strict=False):
@@ -109,7 +111,7 @@ def audience(port: int, count: int, query: str, variables: dict[str, object]) ->
             for subscriber in some:
                 check(subscriber.message()["type"] == "connection_ack", "a socket was refused")
                 subscriber.send(type="subscribe", id="1", payload={"query": query, "variables": variables})
-            for subscriber in some:
+            for subscriber in () if events else some:
                 subscriber.update()
             watchers.admit(some)
         yield watchers

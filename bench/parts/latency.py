@@ -1,16 +1,17 @@
-"""A node makes a block with one move every 3 s, up to 100 ms late at random, and `reversteem run` sends it to
-a WebSocket subscriber. Beside it, the browser client's way: asking a node for the game's replies every 15 s.
-The first two blocks are not counted. With so few moves, p99 is the slowest."""
+"""A node makes a block every 3 s, up to 100 ms late at random, and `reversteem run` tells WebSocket
+subscribers. Each block holds a move, makes one game claimable, and ends another on its game clock.
+Beside it, the browser client's way: asking a node for the game's replies every 15 s.
+The first two blocks are not counted. With so few blocks, p99 is the slowest."""
 
 import random
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Any
 
 from bench import report
 from bench.client import Client, loopback_session
-from bench.games import LiveGame
+from bench.games import LiveGame, left_to_expire
 from bench.logs import each_log, kafka_options
 from bench.nodes import Nodes, simulated_nodes
 from bench.pages import WATCH
@@ -18,43 +19,56 @@ from bench.processes import REVERSTEEM, running
 from bench.run import Run, check
 from bench.sockets import Audience, audience
 from devnet.chain import BLOCK_SECONDS, FIRST_BLOCK
+from indexer.log.records import GameOperation
 
 POLL_SECONDS = 15
 UNCOUNTED = 2
 
+TIMEOUTS = "subscription { timeouts { kind gameId claim { jsonMetadata } } }"
+LOST_ON_TIME = "subscription { lobby(filter: {endReason: TIMEOUT}, first: 1) { nodes { id board } } }"
+
 
 def measure(run: Run) -> None:
-    moves, game = run.amount(20, 5), LiveGame()
+    moves, game = run.amount(40, 5), LiveGame()
     with ExitStack() as stack:
         logs = stack.enter_context(each_log(run))
         # One node for each follower, so that each one's requests can be counted.
         nodes = stack.enter_context(simulated_nodes(FIRST_BLOCK, traffic=True, count=len(logs) + 1))
         nodes.add_block(game.opening)
+        for _ in range(60 // BLOCK_SECONDS - 1):
+            _add_block(nodes)
         clients = [
             _follow(stack, run, nodes, url, kafka)
             for url, kafka in zip(nodes.urls(), logs.values(), strict=False)
         ]
-        # Only now, since a socket that is not read answers no pings.
-        watchers = [stack.enter_context(audience(one.port, 1, WATCH, {"id": game.id})) for one in clients]
-        with ThreadPoolExecutor() as pool:
-            followers = {
-                f"Ours, log in {name}": pool.submit(_listen, watcher, moves)
-                for name, watcher in zip(logs, watchers, strict=True)
-            }
-            followers["Polling every 15 s"] = pool.submit(_poll, nodes.urls()[-1], game, moves)
+        # By what is awaited and the node that is asked: the most milliseconds allowed, and the arrivals.
+        followers: dict[tuple[str, int], tuple[int, Future[list[float]]]] = {}
+        with ThreadPoolExecutor(3 * len(logs) + 1) as pool:
+            for node, (log, client) in enumerate(zip(logs, clients, strict=True)):
+                for name, query, most in (
+                    ("A move", WATCH, 300),
+                    ("CLAIMABLE", TIMEOUTS, 1000),
+                    ("A game clock's end", LOST_ON_TIME, 1000),
+                ):
+                    watcher = audience(client.port, 1, query, {"id": game.id}, events=query is TIMEOUTS)
+                    listening = pool.submit(_listen, stack.enter_context(watcher), moves)
+                    followers[f"{name}, log in {log}", node] = most, listening
+            polling = pool.submit(_poll, nodes.urls()[-1], game, moves)
+            followers["A move, polling every 15 s", len(logs)] = 0, polling
             made = _play(nodes, game, moves)[UNCOUNTED:]
         rows: list[list[str | float]] = []
-        for node, (name, follower) in enumerate(followers.items()):
-            delays = [
-                1000 * (seen - at) for at, seen in zip(made, follower.result()[UNCOUNTED:], strict=True)
-            ]
+        for (name, node), (most, seen) in followers.items():
+            delays = [1000 * (then - at) for at, then in zip(made, seen.result()[UNCOUNTED:], strict=True)]
             slowest = report.percentile(delays, 99)
             rate = nodes.requests_between(node, made[0], made[-1]) / (made[-1] - made[0])
-            goal = report.target("p99 under 300 ms, under 4 requests/s", slowest < 300 and rate < 4)
-            rows.append(
-                [name, report.percentile(delays, 50), slowest, rate, goal if node < len(logs) else ""]
-            )
-    report.table([f"Block to viewer, {len(made)} moves", "p50, ms", "p99, ms", "Requests/s", "Target"], rows)
+            goal = report.target(f"{most:,} ms, 4/s", slowest < most and rate < 4) if most else ""
+            rows.append([name, report.percentile(delays, 50), slowest, rate, goal])
+    heads = [f"Block to subscriber, {len(made)} blocks", "p50, ms", "p99, ms", "Requests/s", "Target"]
+    report.table(heads, rows)
+
+
+def _add_block(nodes: Nodes, *operations: GameOperation) -> float:
+    return nodes.add_block([*operations, *left_to_expire(), *left_to_expire(clockMinutes=1)])
 
 
 def _follow(stack: ExitStack, run: Run, nodes: Nodes, url: str, kafka: tuple[str, ...]) -> Client:
@@ -68,17 +82,12 @@ def _play(nodes: Nodes, game: LiveGame, moves: int) -> list[float]:
     start, made = time.monotonic(), []
     for number in range(moves):
         time.sleep(max(start + number * BLOCK_SECONDS + random.uniform(0, 0.1) - time.monotonic(), 0))
-        made.append(nodes.add_block([next(game.moves)]))
+        made.append(_add_block(nodes, next(game.moves)))
     return made
 
 
-def _listen(watcher: Audience, moves: int) -> list[float]:
-    """When each move was first seen."""
-    seen: list[float] = []
-    while len(seen) < moves:
-        state, arrivals = watcher.next_update()
-        seen += arrivals * (state["game"]["moveCount"] - len(seen))
-    return seen
+def _listen(watcher: Audience, blocks: int) -> list[float]:
+    return [watcher.next_update()[1][0] for _ in range(blocks)]
 
 
 def _poll(url: str, game: LiveGame, moves: int) -> list[float]:

@@ -16,15 +16,18 @@ from bench.nodes import simulated_nodes
 from bench.processes import REVERSTEEM, running
 from bench.roles import ROLES, start_role
 from bench.run import Run, check
-from sql.database import scalar
+from sql.database import LIVE, scalar
 
 PAINTED = "performance.getEntriesByName('first-contentful-paint')[0]?.startTime"
 # Every name in a data set starts so.
 LISTED = "document.body.innerText.includes('player-') && performance.now()"
+DISK = """SELECT sum(pg_total_relation_size(oid))::float / 1e6 FROM pg_class
+    WHERE relkind = 'r' AND relnamespace = %s::regnamespace"""
+SCHEMAS = {"Log and feed": "reversteem", "Tables": LIVE}
 
 
 def measure(run: Run) -> None:
-    restarts, memory, paints = {}, {}, {}
+    restarts, memory, disk, paints = {}, {}, {}, {}
     chromium = shutil.which("chromium")
     for games in run.sizes:
         with dataset(run, games) as data:
@@ -33,8 +36,10 @@ def measure(run: Run) -> None:
                 if chromium:
                     paints[games] = _paint(chromium, client)
             restarts[games], memory[games] = _restart(data)
+            disk[games] = {name: scalar(data.connection, DISK, [schema]) for name, schema in SCHEMAS.items()}
     report.by_size("Restart, s", restarts)
     report.by_size("Memory, MB", memory)
+    report.by_size("Disk, MB", disk)
     if chromium:
         report.by_size("Spectator page, ms", paints)
     else:

@@ -33,20 +33,9 @@ def test_the_demo_runs_from_a_wheel_and_ctrl_c_leaves_nothing(tmp_path):
     if not shutil.which("uv"):
         missing("uv is not on the PATH")
     subprocess.run(["uv", "build", "-q", "--wheel", "-o", tmp_path], cwd=ROOT, check=True)
-    (tmp_path / "overrides.txt").write_text("scrypt; sys_platform == 'never'")
     subprocess.run(["uv", "venv", "-q", "-p", sys.executable], cwd=tmp_path, check=True)
-    install = [
-        "uv",
-        "pip",
-        "install",
-        "-q",
-        "-p",
-        ".venv",
-        "--overrides",
-        "overrides.txt",
-        *tmp_path.glob("*.whl"),
-    ]
-    subprocess.run(install, cwd=tmp_path, check=True)
+    install = ["uv", "pip", "install", "-q", "-p", ".venv", "--excludes", "-", *tmp_path.glob("*.whl")]
+    subprocess.run(install, input=b"scrypt", cwd=tmp_path, check=True)
     (scratch := tmp_path / "a b").mkdir()
     program = [tmp_path / ".venv/bin/reversteem"]
     with Service("demo", "--port", 0, program=program, cwd=tmp_path, TMPDIR=str(scratch)) as demo:
