@@ -6,8 +6,9 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import psycopg
@@ -68,7 +69,7 @@ class Readers:
         self._url, self._schema = url, schema
         self._threads = ThreadPoolExecutor(THREADS, "reader")
         self._sessions: dict[int, _Session] = {}
-        self._jobs: deque[tuple[Callable[[_Session], Any], Future[Any]]] = deque()
+        self._jobs: deque[tuple[Callable[[_Session], Any], asyncio.Future[Any]]] = deque()
         self._working = 0
         self._lock = threading.Lock()
 
@@ -87,13 +88,13 @@ class Readers:
         return await self._run(lambda session: self._answer(session, asked_at, request, document, memory))
 
     async def _run[T](self, job: Callable[[_Session], T]) -> T:
-        future = Future[T]()
+        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         with self._lock:
             self._jobs.append((job, future))
             if self._working < THREADS:
                 self._working += 1
                 self._threads.submit(self._work)
-        return await asyncio.wrap_future(future)
+        return await future
 
     def _work(self) -> None:
         session = self._sessions.setdefault(threading.get_ident(), _Session(self._url))
@@ -103,12 +104,14 @@ class Readers:
                     self._working -= 1
                     break
                 job, future = self._jobs.popleft()
-            if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result(job(session))
-                except Exception as error:
-                    session.close()
-                    future.set_exception(error)
+            if future.cancelled():
+                continue
+            try:
+                settle = partial(future.set_result, job(session))
+            except Exception as error:
+                session.close()
+                settle = partial(future.set_exception, error)
+            future.get_loop().call_soon_threadsafe(_unless_cancelled, future, settle)
         session.end()
 
     def _answer(
@@ -136,3 +139,8 @@ class Readers:
                 return answer
         logger.debug("Cannot read the database: %s", trouble)
         raise Unavailable("The database cannot be reached. Try again shortly.")
+
+
+def _unless_cancelled(future: asyncio.Future[Any], settle: Callable[[], None]) -> None:
+    if not future.cancelled():
+        settle()
