@@ -34,6 +34,4 @@ def create_server(url: str) -> uvicorn.Server:
     )
     # The schema lives for ever, so the collector need not walk it.
     gc.freeze()
-    # By default it runs several times in one large answer, and takes a tenth of all our time.
-    gc.set_threshold(50_000)
     return uvicorn.Server(config)

@@ -30,7 +30,7 @@ class Streamer:
     def __init__(self, log: Log, pool: NodePool) -> None:
         self.log, self.pool = log, pool
         self.branch = Branch()
-        self._reader = Reader(log)
+        self._reader = Reader(log, skim=True)
         self._stream: Generator[Run | None] | None = None
         self._reported: tuple[object, ...] = ()
 

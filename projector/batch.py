@@ -5,23 +5,20 @@ from engine.clocks import claimable, claimant, deadline, expire
 from engine.game import Game, Status
 from engine.verdicts import Verdict
 from indexer.log.records import Header
-from projector import games, operations, ratings
+from projector import games, operations
 from projector.chat import CHAT_VERDICTS, Chat
 from projector.games import StoredThread
 from projector.operations import Entry
+from projector.ratings import PlayerChanges
 from projector.tallies import Tallies
 from sql.database import Connection, copying, insert
 from sql.projection import POSITIONS_PER_BLOCK, first_position_after
 
 
 class Batch:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+    def __init__(self, connection: Connection, players: PlayerChanges) -> None:
+        self._connection, self._players = connection, players
         self._tallies = Tallies()
-        # The position of each game whose result changed, and its players.
-        self._changed_results: list[int] = []
-        self._rerated: set[str] = set()
-        self._changed_seats: set[str] = set()
 
     def apply(self, entries: list[Entry], chain_time: int) -> None:
         connection = self._connection
@@ -39,9 +36,8 @@ class Batch:
             if thread.game:
                 thread.game = expire(thread.game, chain_time)
             if thread.result_changed:
-                self._changed_results.append(thread.position)
-                self._rerated |= _seats(thread.stored) | _seats(thread.game)
-            self._changed_seats |= _seats(thread.stored) ^ _seats(thread.game)
+                self._players.result_changed(thread.position, _seats(thread.stored) | _seats(thread.game))
+            self._players.seats |= _seats(thread.stored) ^ _seats(thread.game)
         games.save(connection, list(threads.values()))
 
     def _fold(self, threads: dict[str, StoredThread], entries: list[Entry]) -> None:
@@ -91,9 +87,8 @@ class Batch:
                 standing.append(entry)
         for _, _, position, rated, *seats in touched:
             if rated:
-                self._changed_results.append(position)
-                self._rerated.update(seats)
-            self._changed_seats.update(filter(None, seats))
+                self._players.result_changed(position, seats)
+            self._players.seats.update(filter(None, seats))
         connection.execute("DELETE FROM operations WHERE thread = ANY(%s)", [keys])
         connection.execute("DELETE FROM chat WHERE thread = ANY(%s)", [keys])
         connection.execute("DELETE FROM closed_claims WHERE game_id = ANY(%s)", [ids])
@@ -102,9 +97,6 @@ class Batch:
 
     def finish(self) -> None:
         self._tallies.save(self._connection)
-        if self._changed_results:
-            self._rerated = ratings.rerate(self._connection, min(self._changed_results), self._rerated)
-        ratings.refresh_players(self._connection, self._changed_seats | self._rerated)
 
 
 def _seats(game: Game | None) -> set[str]:

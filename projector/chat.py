@@ -33,7 +33,7 @@ class Chat:
         position, time, operation = entry
         key = operation.author, operation.permlink
         move = comment.move if (comment := thread.comments.get(key)) else None
-        line = Line(thread.key, position, *key, printable(operation.body), time, None, move)
+        line = Line(thread.key, position, *key, printable(operation.read_body()), time, None, move)
         self._changes.append((line, verdict))
 
     def save(self, connection: Connection) -> None:

@@ -35,7 +35,7 @@ def row(thread: StoredThread, entry: Entry, ruling: Ruling, *, moved: bool) -> t
         None if direct else operation.parent_author,
         None if direct else operation.parent_permlink,
         operation.title and printable(operation.title),
-        printable(operation.body) if ruling.verdict in _MAY_BE_CHAT else "",
+        printable(operation.read_body()) if ruling.verdict in _MAY_BE_CHAT else "",
         operation.json_metadata.encode(),
         comment.metadata.encode() if comment and not operation.json_metadata else None,
         ruling.verdict,

@@ -9,6 +9,7 @@ from indexer.log.reader import Reader
 from indexer.log.records import Block, Fork, Origin, Record
 from projector.batch import Batch
 from projector.operations import Entry
+from projector.ratings import PlayerChanges
 from sql.database import TABLES_CHANGED, Connection, connect
 from sql.projection import POSITIONS_PER_BLOCK, Progress, read_progress
 
@@ -21,13 +22,14 @@ def connect_writer(url: str, name: str, **settings: str) -> Connection:
 
 
 class Projector:
-    def __init__(self, connection: Connection, log: Log) -> None:
-        self._connection, self._log = connection, log
+    def __init__(self, connection: Connection, log: Log, for_later: PlayerChanges | None = None) -> None:
+        """Where nobody reads meanwhile, it is quicker to save ratings once, from `for_later`."""
+        self._connection, self._log, self._for_later = connection, log, for_later
         self._resume()
 
     def _resume(self) -> None:
         self.progress = progress = read_progress(self._connection)
-        self._reader = Reader(self._log, progress.log_id, progress.log_offset, progress.log_key)
+        self._reader = Reader(self._log, progress.log_id, progress.log_offset, progress.log_key, skim=True)
 
     def step(self, wait: float) -> bool:
         """Says whether there was anything to do."""
@@ -55,7 +57,8 @@ class Projector:
         return True
 
     def _apply(self, records: list[Record]) -> Progress:
-        batch, chain, forks = Batch(self._connection), self.progress.chain, self.progress.forks
+        players = self._for_later or PlayerChanges()
+        batch, chain, forks = Batch(self._connection, players), self.progress.chain, self.progress.forks
         entries: list[Entry] = []
         for record in records:
             if isinstance(record, Block):
@@ -71,6 +74,8 @@ class Projector:
         last, reader = records[-1], self._reader
         batch.apply(entries, last.block.timestamp)
         batch.finish()
+        if not self._for_later:
+            players.save(self._connection)
         progress = replace(
             self.progress,
             log_id=reader.log_id,

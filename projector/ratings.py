@@ -11,12 +11,30 @@ from sql.database import Connection, insert
 
 STANDING = ", ".join(Standing.__struct_fields__)
 _LAST = f"SELECT {STANDING} FROM ratings WHERE player = name AND {{}} ORDER BY game DESC LIMIT 1"
+_END = (1 << 63) - 1
 
 type Row = tuple[Any, ...]
 # A game's position, Black, White and result.
 type Rated = tuple[int, str, str, str]
 
 RATED = "SELECT position, black, white, result FROM games WHERE rated"
+
+
+class PlayerChanges:
+    """What has happened to games since `ratings` and `players` were written."""
+
+    def __init__(self) -> None:
+        self.seats: set[str] = set()
+        self._rerated: set[str] = set()
+        self._since = _END
+
+    def result_changed(self, position: int, players: Iterable[str]) -> None:
+        self._since = min(self._since, position)
+        self._rerated.update(players)
+
+    def save(self, connection: Connection) -> None:
+        rerated = rerate(connection, self._since, self._rerated) if self._rerated else set()
+        refresh_players(connection, self.seats | rerated)
 
 
 def compute(

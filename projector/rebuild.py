@@ -8,6 +8,7 @@ import psycopg
 from indexer.log import Log
 from indexer.log.reader import origin_of
 from projector.projector import Projector, connect_writer
+from projector.ratings import PlayerChanges
 from sql.database import LIVE, TABLES_CHANGED, Connection
 from sql.errors import Refusal, Unavailable
 from sql.lease import SILENCE, Lease, is_held
@@ -41,8 +42,9 @@ def rebuild(url: str, log: Log, *, only_if_outdated: bool = False) -> Progress:
             # What an interrupted rebuild left is of no use.
             connection.execute(f"DROP SCHEMA IF EXISTS {NEXT} CASCADE; SET search_path = {NEXT}, reversteem")
             create_tables(connection, NEXT)
-            projector = Projector(connection, log)
+            projector = Projector(connection, log, players := PlayerChanges())
             projector.catch_up()
+            players.save(connection)
             # As when --kafka is forgotten after a move: the swap would put a running service back in time.
             new = projector.progress
             differs = live.log_id not in ("", new.log_id) or new.irreversible_block < live.irreversible_block
@@ -60,7 +62,9 @@ def rebuild(url: str, log: Log, *, only_if_outdated: bool = False) -> Progress:
 
 def _analyze(connection: Connection) -> None:
     tables = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = %s", [NEXT]).fetchall()
-    connection.execute(f"ANALYZE {', '.join(name for (name,) in tables)}")
+    # Only the plans for `games` depend on fine statistics.
+    others = ", ".join(name for (name,) in tables if name != "games")
+    connection.execute(f"ANALYZE games; SET LOCAL default_statistics_target = 10; ANALYZE {others}")
 
 
 def _swap(connection: Connection, log: Log) -> bool:

@@ -17,7 +17,7 @@ from sql.database import scalar
 
 
 def measure(run: Run) -> None:
-    history = History.over_a_year(min(run.games, run.amount(20_000, 3000)))
+    history = History.over_a_year(run.amount(run.games, min(run.games, 3000)))
     operations, engine = _engine_alone(history)
     rows: list[list[str | float]] = []
     with each_log(run) as logs:

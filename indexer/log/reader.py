@@ -24,7 +24,10 @@ def origin_of(log: Log) -> Origin | None:
 
 
 class Reader:
-    def __init__(self, log: Log, log_id: str = "", offset: int = 0, key: str = "") -> None:
+    def __init__(
+        self, log: Log, log_id: str = "", offset: int = 0, key: str = "", *, skim: bool = False
+    ) -> None:
+        self._skim = skim
         self.log, self.log_id, self.offset, self.key = log, log_id, offset, key
         self._checked = time.monotonic()
         if log_id:
@@ -57,7 +60,7 @@ class Reader:
 
     def _fetch(self, offset: int, wait: float) -> tuple[list[Record], int]:
         values, offset = self.log.read(offset, wait)
-        return [decode(value) for value in values], offset
+        return [decode(value, skim=self._skim) for value in values], offset
 
     def _accept(self, records: list[Record], offset: int) -> list[Record]:
         for record in records:

@@ -5,7 +5,7 @@ from hashlib import blake2b
 from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct, field
 
 from engine.messages import Operation
 from sql.errors import Refusal
@@ -23,6 +23,9 @@ class Header(Struct, frozen=True, gc=False):
 class GameOperation(Operation, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     game: str
     transaction_id: str
+
+    def read_body(self) -> str:
+        return self.body
 
 
 class _Record(Struct, frozen=True, kw_only=True, tag_field="type", gc=False):
@@ -56,12 +59,29 @@ class Fork(_Record, frozen=True, tag="fork"):
 type Record = Origin | Block | Tick | Fork
 
 encode = msgspec.json.Encoder().encode
+
+
+class _SkimmedOperation(GameOperation, frozen=True, kw_only=True, gc=False):
+    # No record has a field with this name, so `body` stays empty.
+    body: str = field(default="", name="")
+    unread_body: Raw = field(default=Raw(b'""'), name="body")
+
+    def read_body(self) -> str:
+        return msgspec.json.decode(self.unread_body, type=str)
+
+
+class _SkimmedBlock(Block, frozen=True, tag="block"):
+    operations: list[_SkimmedOperation]  # type: ignore[assignment]
+
+
 _decode = msgspec.json.Decoder(Origin | Block | Tick | Fork).decode
+_skim = msgspec.json.Decoder(Origin | _SkimmedBlock | Tick | Fork).decode
 
 
-def decode(value: Buffer) -> Record:
+def decode(value: Buffer, *, skim: bool = False) -> Record:
+    """Bodies are most of a record, and only chat needs them. With `skim`, they wait for `read_body`."""
     try:
-        record: Record = _decode(value)
+        record: Record = _skim(value) if skim else _decode(value)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Refusal(f"The log holds a record that this release cannot read: {error}") from None
     return record

@@ -14,7 +14,7 @@ VERSION = 1
 POSITIONS_PER_BLOCK = 1 << 20
 
 
-class Progress(Struct, frozen=True):
+class Progress(Struct, frozen=True, gc=False):
     """The one row of `progress`. Numbers are 0 and texts empty before the first record."""
 
     version: int

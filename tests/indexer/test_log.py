@@ -6,13 +6,15 @@ import time
 from contextlib import closing
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
 from kafka.admin import ConfigResource
 from msgspec.structs import replace
 
 from devnet import client
 from indexer.log.reader import Reader
-from indexer.log.records import Block, GameOperation, Header, Origin, Tick, decode
+from indexer.log.records import Block, GameOperation, Header, Origin, Tick, decode, encode
 from reversteem import wiring
 from sql.errors import Refusal, Unavailable
 from tests.support import both_logs
@@ -36,6 +38,12 @@ def tick(number, after):
 
 def everything(log):
     return [record for page in Reader(log).to_end() for record in page]
+
+
+@given(st.text())
+def test_a_skimmed_operation_still_gives_its_body(body):
+    (operation,) = decode(encode(block(1, body)), skim=True).operations
+    assert operation.read_body() == body
 
 
 @pytest.fixture

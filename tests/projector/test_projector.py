@@ -9,7 +9,7 @@ from devnet.chain import Chain
 from devnet.node import Node
 from engine.game import Color
 from engine.messages import Operation
-from projector import batch
+from projector import ratings
 from projector.audit import audit_ratings
 from projector.projector import Projector, connect_writer
 from reversteem import wiring
@@ -63,7 +63,7 @@ def test_a_record_that_fails_is_neither_skipped_nor_half_applied(pipeline, monke
     pipeline.sync()
     before = pipeline.tables()
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(batch.ratings, "rerate", lambda *_: 1 / 0)
+        patch.setattr(ratings, "rerate", lambda *_: 1 / 0)
         pipeline.play(*whole_game())
     assert pipeline.tables() == before
     pipeline.stop()
