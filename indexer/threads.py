@@ -16,7 +16,6 @@ class Threads:
         # One row each time a comment appears in a game or is deleted (game is null), in chain order.
         self._database.executescript("""
             PRAGMA journal_mode = OFF;
-            PRAGMA cache_size = -32000;
             CREATE TABLE changes (comment TEXT, game TEXT, block INTEGER);
             CREATE INDEX by_comment ON changes (comment);
             BEGIN;
