@@ -15,6 +15,8 @@ from engine.game import EndReason, Preset, Result, Status
 # SQL, then its parameters.
 type Condition = tuple[str, *tuple[object, ...]]
 
+FEW_GAMES = 1000
+
 
 @strawberry.enum(description="DEADLINE is soonest first, games with none last.")
 class GameOrder(StrEnum):
@@ -80,6 +82,18 @@ class GameFilter:
     )
 
 
+def _holding(snapshot: Snapshot, column: str, word: str) -> Condition:
+    """Postgres expects even the rarest word in 1 game of 200, and would read every game to fill a page."""
+    holds = f"{column} @> %s::text[]"
+    [(few,)] = snapshot.rows(
+        f"""SELECT CASE WHEN count(*) < {FEW_GAMES} THEN coalesce(array_agg(position), '{{}}')::text END
+        FROM (SELECT position FROM games WHERE {holds} LIMIT {FEW_GAMES})""",
+        [word],
+        prepare=False,
+    )
+    return ("position = ANY(%s::bigint[])", few) if few else (holds, [word])
+
+
 def _conditions(snapshot: Snapshot, wanted: GameFilter) -> Iterator[Condition]:
     now = snapshot.progress.chain_time
     if wanted.status is not None:
@@ -94,9 +108,9 @@ def _conditions(snapshot: Snapshot, wanted: GameFilter) -> Iterator[Condition]:
     if wanted.turn_of is not None:
         yield "to_move = %s", arguments.account(wanted.turn_of)
     if wanted.invited is not None:
-        yield "invites @> %s::text[]", [arguments.account(wanted.invited)]
+        yield _holding(snapshot, "invites", arguments.account(wanted.invited))
     if wanted.tag is not None:
-        yield "tags @> %s::text[]", [arguments.text(wanted.tag).removeprefix("#")]
+        yield _holding(snapshot, "tags", arguments.text(wanted.tag).removeprefix("#"))
     if wanted.minutes:
         yield wanted.minutes.condition("minutes")
     if wanted.rating:

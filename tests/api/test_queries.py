@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from api.types import lobby
 from tests.support.commands import reversteem
 
 ALL = "won claimed claimable open private game-1"
@@ -19,6 +20,7 @@ FILTERS = {
     'turnOf: "dave"': "",
     'invited: "@Carol"': "private",
     'tag: "#Club"': "private",
+    'tag: "nothing"': "",
     "preset: CUSTOM": "open game-1",
     "minutes: {lessThan: 5}": "claimed claimable",
     "minutes: {equalTo: 10}": "game-1",
@@ -50,6 +52,14 @@ def test_filters(world, wanted):
     ]
     assert names(page) == FILTERS[wanted].split()
     assert page["totalCount"] == len(page["nodes"])
+
+
+@pytest.mark.parametrize("wanted", ['tag: "club"', 'invited: "carol"'])
+def test_a_common_word_finds_what_a_rare_one_does(world, wanted, monkeypatch):
+    monkeypatch.setattr(lobby, "FEW_GAMES", 1)
+    assert names(world.query(f"{{ games(filter: {{{wanted}}}) {{ nodes {{ id }} }} }}")["games"]) == [
+        "private"
+    ]
 
 
 @pytest.mark.parametrize(
