@@ -23,6 +23,15 @@ class Branch:
     def irreversible(self) -> Header:
         return self.headers[0]
 
+    @property
+    def has_gaps(self) -> bool:
+        return len(self.headers) <= self.tip.number - self.irreversible.number
+
+    def fill(self, reversible: list[Header]) -> None:
+        """Take these linked headers, which start after the irreversible block, if they lead to the tip."""
+        if reversible[-1] == self.tip:
+            self.headers = deque([self.irreversible, *reversible])
+
     def recall(self, record: Record) -> None:
         """Take in a record that is in the log already."""
         self._key = last_key(record)

@@ -69,6 +69,7 @@ class Streamer:
             self.pool.survey(patience=0, urgent=False)
         else:
             self.pool.survey()
+            self._fill_gaps()
             if self.behind:
                 first = self.branch.tip.number + 1
                 self._stream = self.pool.stream(range(first, first + self.behind))
@@ -120,21 +121,38 @@ class Streamer:
         }
         return [] if not level or tip.id in level else self._follow_branch(level.popitem()[1], tip.number)
 
+    def _reversible(self, node: Node, last: int) -> Run | None:
+        """The node's blocks after our irreversible one, or None if it fails to give them."""
+        first, blocks = self.branch.irreversible.number + 1, Run()
+        try:
+            while numbers := range(first + len(blocks), last + 1):
+                if not node.ready:
+                    return None
+                run = self.pool.ask(node, numbers)
+                if not blocks:
+                    blocks.irreversible = run.irreversible
+                blocks += run
+        except NodeError:
+            return None
+        if blocks and not _linked(blocks[0].previous, blocks):
+            node.failed(0, 0, NodeError("its blocks do not link up"))
+            return None
+        return blocks
+
+    def _fill_gaps(self) -> None:
+        """The log drops old ticks, and a block that we have no header of cannot be marked irreversible."""
+        tip = self.branch.tip
+        if not self.branch.has_gaps:
+            return
+        for node in self.pool.answering():
+            if node.height >= tip.number and (blocks := self._reversible(node, tip.number)):
+                self.branch.fill([block.header for block in blocks])
+                return
+
     def _follow_branch(self, node: Node, last: int) -> list[Record]:
         """This node's blocks do not continue ours. Read its reversible ones to find where they part."""
         final = self.branch.irreversible
-        blocks: list[ChainBlock] = []
-        runs: list[Run] = []
-        try:
-            while numbers := range(final.number + 1 + len(blocks), last + 1):
-                if not node.ready:
-                    return []
-                runs.append(self.pool.ask(node, numbers))
-                blocks += runs[-1]
-        except NodeError:
-            return []
-        if blocks and not _linked(blocks[0].previous, blocks):
-            node.failed(0, 0, NodeError("its blocks do not link up"))
+        if (blocks := self._reversible(node, last)) is None:
             return []
         if not blocks or blocks[0].previous != final.id:
             node.drop(f"it contradicts irreversible block {final.number}")
@@ -146,7 +164,7 @@ class Streamer:
         if common != self.branch.tip:
             logger.info("Fork: blocks %d to %d are taken back.", common.number + 1, self.branch.tip.number)
             records.append(self.branch.cut_after(common))
-        return records + self._extend(blocks[common.number - final.number :], runs[0].irreversible)
+        return records + self._extend(blocks[common.number - final.number :], blocks.irreversible)
 
     def _report(self) -> None:
         tip = self.branch.tip

@@ -100,6 +100,20 @@ def test_the_irreversible_feed_withdraws_only_once_the_move_is_irreversible(pipe
     assert story(api, "IRREVERSIBLE") == ["CLAIMABLE", "MOVED"]
 
 
+@pytest.mark.parametrize("depth", [0, 3], ids=["same branch", "a fork meanwhile"])
+def test_a_restart_does_not_delay_irreversibility(pipeline, chain, depth):
+    pipeline.play(*opening())
+    settle(pipeline)
+    pipeline.stop()
+    pipeline.node.batch_limit = 10
+    if depth:
+        chain.fork(depth)
+    pipeline.sync()
+    for _ in range(3):
+        pipeline.play()
+        assert pipeline.projector.progress.irreversible_block == chain.irreversible
+
+
 def test_an_old_claim_gets_a_reference_that_steem_still_takes(pipeline, chain, api, monkeypatch):
     monkeypatch.setattr(timeouts, "OLDEST_REFERENCE", 20)
     pipeline.play(*opening(), seconds=60)
