@@ -19,7 +19,7 @@ class Log(Protocol):
         """Every earlier writer's appends fail from now on."""
 
     def append(self, records: Sequence[Record]) -> None:
-        """All or none. Ticks other than the newest may be dropped at any time."""
+        """All or none, and readable on return. Ticks other than the newest may be dropped at any time."""
 
     def erase(self) -> None: ...
 

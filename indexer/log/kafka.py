@@ -1,5 +1,6 @@
 """The log as a Kafka topic of one partition."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -99,6 +100,12 @@ class KafkaLog:
                 raise errors.OffsetOutOfRangeError
             self._written = max(self._written, offsets[-1])
             self._producer.commit_transaction()
+        # Kafka confirms a commit a moment before it lets readers see it.
+        deadline = time.monotonic() + TIMEOUT_MS / 1000
+        while self.end() <= self._written:
+            if time.monotonic() > deadline:
+                raise Unavailable(f"Kafka topic {self._topic.name} does not show what was just written")
+            time.sleep(0.002)
 
     def erase(self) -> None:
         self.close()

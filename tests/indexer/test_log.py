@@ -81,6 +81,18 @@ def test_a_waiting_reader_wakes_and_a_new_one_resumes(log, settings):
 
 
 @both_logs
+def test_any_reader_sees_what_was_appended_at_once(log, settings):
+    log.append([ORIGIN])
+    with wiring.open_log(settings) as other:
+        ends = []
+        for number in range(1, 61):
+            log.append([block(number)])
+            ends.append(other.end())
+        time.sleep(0.1)
+        assert ends == sorted(set(ends)) and ends[-1] == other.end()
+
+
+@both_logs
 def test_a_new_writer_fences_the_old_one(log, settings):
     log.append([ORIGIN])
     with wiring.open_log(settings) as successor:
