@@ -53,12 +53,13 @@ def _start(job: Job, log_format: str) -> BaseProcess:
     process = multiprocessing.get_context("spawn").Process(
         target=_child, args=(*job, log_format), name=job[0]
     )
-    # Ctrl-C reaches every process of the terminal, and is for us alone to act on. A child inherits this.
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Ctrl-C reaches every process of the terminal, and is for us alone to act on. A child inherits this
+    # mask, which holds even when uvicorn sets a handler of its own.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         process.start()
     finally:
-        signal.signal(signal.SIGINT, handler)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     return process
 
 

@@ -96,6 +96,17 @@ def test_sigkill_of_any_role_or_of_all_changes_nothing(settings, new_settings):
             assert ours.tables() == clean.tables()
 
 
+def test_ctrl_c_is_left_to_the_supervisor(settings, chain, node):
+    chain.produce(opening())
+    with Service("run", *storage(settings), "--port", 0, "--node", node.url) as service:
+        service.client().reach(chain)
+        assert len(roles := service.roles()) == 4
+        for role in roles:
+            role.send_signal(signal.SIGINT)
+        time.sleep(2)
+        assert service.roles() == roles
+
+
 def test_a_role_that_fails_stops_the_service_loudly(pipeline, settings, chain, node):
     pipeline.database.execute("ALTER TABLE games ADD CHECK (false)")
     chain.produce(opening())

@@ -16,6 +16,9 @@ from tests.support.waiting import eventually
 
 PROGRAM = str(Path(sys.executable).with_name("reversteem"))
 
+# A shell's background job ignores Ctrl-C, and the commands that we start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 
 def environment(**variables):
     return {
