@@ -125,4 +125,7 @@ def test_every_page_fits_a_phone_whatever_was_written(pipeline, visit, page):
     ]:
         visit(address)
         expect(page.locator(content).first).to_be_visible()
-        assert page.evaluate("document.documentElement.scrollWidth") == 340, address
+        # Fonts differ in width from one device to the next.
+        for spacing in ("normal", "0.1em"):
+            page.evaluate("spacing => document.body.style.letterSpacing = spacing", spacing)
+            assert page.evaluate("document.documentElement.scrollWidth") == 340, (address, spacing)
