@@ -54,8 +54,9 @@ def test_a_new_install_starts_from_a_file_without_reading_its_blocks(played, bac
         played.node.requests.clear()
         settle(pipeline)
         assert pipeline.tables() == played.tables()
-        # Blocks are asked for in batches, and the head alone.
-        assert {calls for _, calls in played.node.requests} == {1}
+        # Blocks are asked for in batches, and the head alone. Only the reversible ones are read again.
+        batches = [calls for _, calls in played.node.requests if calls > 1]
+        assert batches == [played.chain.head.number - played.chain.irreversible]
 
 
 def test_an_interrupted_import_resumes_and_a_finished_one_adds_nothing(backup, new_settings, tmp_path):
