@@ -100,7 +100,8 @@ def test_ctrl_c_is_left_to_the_supervisor(settings, chain, node):
     chain.produce(opening())
     with Service("run", *storage(settings), "--port", 0, "--node", node.url) as service:
         service.client().reach(chain)
-        assert len(roles := service.roles()) == 4
+        roles = service.roles()
+        assert len(roles) == 4
         for role in roles:
             role.send_signal(signal.SIGINT)
         time.sleep(2)
