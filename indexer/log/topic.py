@@ -9,7 +9,10 @@ from kafka import KafkaAdminClient, errors
 from kafka.admin import ConfigResource
 from msgspec import Struct
 
+from indexer.log.hangup import keep_last_replies
 from sql.errors import Refusal, Unavailable
+
+keep_last_replies()
 
 # Far above a 2 MB block with every character escaped.
 MAX_RECORD_BYTES = 16 << 20

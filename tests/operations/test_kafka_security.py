@@ -4,11 +4,13 @@ import shutil
 import socket
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 from kafka import KafkaAdminClient
+from kafka.net import KafkaSSLTransport
 from msgspec.structs import replace
 
 from indexer.log.reader import origin_of
@@ -120,6 +122,19 @@ def test_other_mistakes_are_named_too(keys, listeners, listener, host, change, e
     account = {"kafka_username": "ann", "kafka_password": PASSWORD, "kafka_ca_file": str(keys / "broker.pem")}
     with pytest.raises(Unavailable, match=expected):
         wiring.open_log(Settings(kafka=(listeners[listener].replace("127.0.0.1", host),), **account | change))
+
+
+def test_a_refused_login_is_named_when_the_hang_up_comes_with_the_reply(keys, listeners, monkeypatch):
+    receive = KafkaSSLTransport._sock_recv
+
+    def late(transport):
+        time.sleep(0.05)
+        return receive(transport)
+
+    monkeypatch.setattr(KafkaSSLTransport, "_sock_recv", late)
+    account = {"kafka_username": "ann", "kafka_password": WRONG, "kafka_ca_file": str(keys / "broker.pem")}
+    with pytest.raises(Unavailable, match="it refused the login"):
+        wiring.open_log(Settings(kafka=(listeners["SASL_SSL"],), **account))
 
 
 def test_one_live_bootstrap_server_is_enough_among_closed_and_silent_ones(settings, listeners):
